@@ -1,0 +1,27 @@
+find_package(Arrow 25 REQUIRED)
+find_package(ArrowCompute REQUIRED)
+find_package(Parquet REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(TBB REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_library(iconv_library iconv REQUIRED)
+find_library(xxhash_library xxhash REQUIRED)
+
+add_library(edgemill_dependencies INTERFACE)
+target_link_libraries(edgemill_dependencies INTERFACE
+  ArrowCompute::arrow_compute_shared Parquet::parquet_shared fmt::fmt hwy::hwy LibArchive::LibArchive
+  nlohmann_json::nlohmann_json simdjson::simdjson SQLite3::SQLite3 TBB::tbb yaml-cpp::yaml-cpp
+  ${iconv_library} ${xxhash_library})
+
+# The programs find their libraries with no environment activated.
+get_filename_component(dependency_folder ${xxhash_library} DIRECTORY)
+set(CMAKE_BUILD_RPATH ${dependency_folder})
+
+set(heavy_headers <algorithm> <chrono> <filesystem> <functional> <map> <mutex> <ranges> <unordered_map>
+  <arrow/api.h> <fmt/format.h> <fmt/ranges.h>)

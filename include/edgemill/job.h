@@ -1,0 +1,118 @@
+// A job as a value; docs/job.md explains each key. Every `line` is where that part stands in the job file,
+// or 0 in a job built by a program.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "edgemill/error.h"
+
+namespace edgemill {
+
+// How values are spelt as text.
+struct Spelling {
+  std::vector<std::string> null_values;  // besides an empty unquoted cell
+  std::string date_format;               // strftime codes; empty: ISO 8601
+  std::string timestamp_format;          // empty: date_format, with or without a time of day after it
+  std::string time_zone;                 // for times with no offset; empty: UTC
+  std::string decimal_mark;              // "." or ","; empty: "."
+  std::string thousands_mark;            // empty: none
+  std::string list_separator;            // empty: a list is a JSON array
+};
+
+struct SourceSpec {
+  std::string name;
+  std::vector<std::string> paths;    // files, folders, globs, or "-" for standard input
+  std::string format;                // csv, tsv, jsonl, json, parquet, orc or arrow; empty: by file name
+  std::string encoding;              // empty: UTF-8
+  std::string delimiter;             // empty: found from the header
+  std::optional<std::string> quote;  // unset: a double quote; empty: none
+  std::string comment;               // lines that start with this are no rows
+  std::optional<int> skip_lines;     // lines above the header; unset: a title is recognised
+  std::vector<std::string> header;   // column names, for files that have no header row
+  Spelling spelling;
+  int line = 0;
+};
+
+// A column of a source. `a.b` is the field b of the record column a.
+struct ColumnRef {
+  std::string name;
+  int line = 0;
+};
+
+struct PropertySpec {
+  std::string name;
+  std::string type;    // such as "list<date>"; empty: the column's own or inferred type
+  std::string column;  // empty: the same as the name
+  int line = 0;
+};
+
+// The columns that identify a vertex.
+struct VertexRef {
+  std::string label;
+  std::vector<ColumnRef> id;
+  // "string" or "int64", one for all columns or one each. Empty: what the label has elsewhere, else int64
+  // for a column that is stored as an integer, else string.
+  std::vector<std::string> id_type;
+  int line = 0;
+};
+
+// A number of rows, or a percentage of those read.
+struct RejectLimit {
+  double value = 10;
+  bool is_percentage = true;
+};
+
+// What vertex and edge mappings have in common.
+struct MappingSpec {
+  std::string name;  // empty: "LABEL:SOURCE"
+  std::string source;
+  std::optional<std::vector<PropertySpec>> properties;  // unset: all other columns
+  std::optional<ColumnRef> unfold;
+  bool optional = false;                   // a row with a null id or end is skipped, not rejected
+  std::optional<RejectLimit> max_rejects;  // unset: the job's
+  int line = 0;
+};
+
+struct VertexMapping : MappingSpec {
+  VertexRef vertex;
+};
+
+enum class MissingVertex { reject, create };
+
+struct EdgeMapping : MappingSpec {
+  std::string label;
+  VertexRef from;
+  VertexRef to;
+  std::optional<std::vector<ColumnRef>> key;    // unset: every row is an edge; empty: one edge per pair
+  std::optional<MissingVertex> missing_vertex;  // unset: create for a label that edges made, else reject
+};
+
+struct Job {
+  std::string file;              // names the job in messages
+  std::filesystem::path folder;  // relative paths in `into` and in sources start here
+  std::string into;
+  std::vector<SourceSpec> sources;
+  std::vector<VertexMapping> vertices;
+  std::vector<EdgeMapping> edges;
+  RejectLimit max_rejects;
+  // Mistakes met while reading the file. check() and load() report them together with their own. A part
+  // that could not be read is left empty.
+  std::vector<Problem> mistakes;
+};
+
+// The values of `${NAME}`. A name that is absent here is looked up in the environment.
+using Variables = std::map<std::string, std::string>;
+
+// Both throw UsageError if there is no YAML to read, and put every lesser mistake in Job::mistakes.
+Job read_job(const std::filesystem::path& file, const Variables& variables = {});
+Job parse_job(const std::string& yaml, const std::filesystem::path& file, const Variables& variables = {});
+
+// The text of a commented job for these files, folders or globs, with paths relative to `job_file`.
+std::string draft_job(const std::vector<std::string>& sources, const std::filesystem::path& job_file);
+
+}  // namespace edgemill

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include <arrow/type_fwd.h>
+
+#include "edgemill/job.h"
+
+namespace edgemill {
+
+struct Progress {
+  std::string mapping;
+  bool indexing = false;  // the mapping's rows are read, and its indexes are being built
+  std::int64_t rows = 0;  // these three count the whole load
+  std::int64_t rejected = 0;
+  std::int64_t bytes = 0;
+  std::int64_t total_bytes = 0;
+};
+
+struct LoadOptions {
+  int threads = 0;                                // 0: every core
+  std::int64_t memory = std::int64_t{512} << 20;  // index builds spill to disk past this many bytes
+  std::int64_t block_bytes = 1 << 20;             // input handed to a thread at a time
+  bool reload = false;                            // read everything again, into a version that starts empty
+  std::stop_token stop;
+  std::function<void(const Progress&)> on_progress;  // called often, from one thread at a time
+};
+
+// read = loaded + rejected + skipped, in rows. The others count vertices and edges.
+struct Counts {
+  std::int64_t read = 0;
+  std::int64_t loaded = 0;
+  std::int64_t rejected = 0;
+  std::int64_t skipped = 0;
+  std::int64_t created = 0;
+  std::int64_t updated = 0;
+  std::int64_t deleted = 0;
+};
+
+struct MappingReport {
+  std::string name;
+  Counts counts;
+  std::vector<Problem> first_rejects;  // a few; the graph keeps them all
+};
+
+struct LoadReport {
+  std::int64_t version = 0;
+  bool changed = false;  // false: there was no new input, so `version` is the one that was there
+  Counts counts;
+  std::vector<MappingReport> mappings;
+  std::vector<std::string> notes;  // what was decided for the user, such as a title that was passed over
+  double seconds = 0;
+};
+
+// Runs a job and commits one version. After a throw the graph is as it was.
+LoadReport load(const Job& job, const LoadOptions& options = {});
+
+struct MappingPreview {
+  std::string name;
+  std::shared_ptr<arrow::RecordBatch> rows;  // `_id`, or `_from` and `_to`, then the properties
+  std::vector<Problem> rejects;              // a few, from the start of the input
+};
+
+struct CheckReport {
+  std::vector<MappingPreview> mappings;
+  std::vector<std::string> notes;
+};
+
+// Maps the first rows of each source and writes nothing. Throws one UsageError with every mistake.
+CheckReport check(const Job& job, int preview_rows = 5);
+
+}  // namespace edgemill

@@ -1,0 +1,5 @@
+#include <cstdio>
+
+#include "edgemill/version.h"
+
+int main() { std::puts(edgemill::version()); }

@@ -1,0 +1,117 @@
+#include "core/names.h"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <simdjson.h>
+
+namespace edgemill {
+namespace {
+
+// Edits, where swapping two neighbours counts as one.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> before(b.size() + 1);
+  std::vector<std::size_t> previous(b.size() + 1);
+  std::vector<std::size_t> current(b.size() + 1);
+  std::iota(previous.begin(), previous.end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    current[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replace = previous[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1);
+      current[j] = std::min({previous[j] + 1, current[j - 1] + 1, replace});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        current[j] = std::min(current[j], before[j - 2] + 1);
+      }
+    }
+    before.swap(previous);
+    previous.swap(current);
+  }
+  return previous.back();
+}
+
+// The length of the printable character that starts the text, or 0.
+std::size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return lead >= ' ' && lead != 0x7F ? 1 : 0;
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length > text.size() || !simdjson::validate_utf8(text.data(), length)) return 0;
+  const bool is_c1_control = lead == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0;
+  return is_c1_control ? 0 : length;
+}
+
+}  // namespace
+
+std::string fold_name(std::string_view name) {
+  constexpr std::string_view no_break_space = "\u00A0";
+  for (std::size_t size = 0; size != name.size();) {
+    size = name.size();
+    for (const std::string_view blank : {std::string_view(" "), std::string_view("\t"), no_break_space}) {
+      if (name.starts_with(blank)) name.remove_prefix(blank.size());
+      if (name.ends_with(blank)) name.remove_suffix(blank.size());
+    }
+  }
+  std::string folded(name);
+  for (char& c : folded) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return folded;
+}
+
+std::optional<std::size_t> find_name(const std::vector<std::string>& names, std::string_view wanted) {
+  if (const auto exact = std::ranges::find(names, wanted); exact != names.end()) return exact - names.begin();
+  const std::string folded = fold_name(wanted);
+  std::optional<std::size_t> found;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (fold_name(names[i]) != folded) continue;
+    if (found) return std::nullopt;
+    found = i;
+  }
+  return found;
+}
+
+std::string suggest(std::string_view wrong, const std::vector<std::string>& known, std::string_view plural) {
+  constexpr std::size_t longest_compared = 200;
+  constexpr std::size_t most_listed = 20;
+  if (known.empty()) return fmt::format("there are no {}", plural);
+  const std::string folded = fold_name(wrong.substr(0, longest_compared));
+  const std::string* nearest = nullptr;
+  std::size_t least = (folded.size() + 1) / 3 + 1;
+  for (const std::string& name : known) {
+    const std::size_t distance = edit_distance(folded, fold_name(name.substr(0, longest_compared)));
+    if (distance < least) {
+      least = distance;
+      nearest = &name;
+    }
+  }
+  if (nearest != nullptr) return fmt::format("did you mean {}?", quote(*nearest));
+  std::vector<std::string> listed;
+  for (const std::string& name : known) {
+    listed.push_back(listed.size() == most_listed ? "..." : printable(name, 40));
+    if (listed.size() > most_listed) break;
+  }
+  return fmt::format("the {} are {}", plural, fmt::join(listed, ", "));
+}
+
+std::string printable(std::string_view text, std::size_t limit) {
+  std::string result;
+  while (!text.empty()) {
+    if (result.size() >= limit) return result + "...";
+    const std::size_t length = printable_length(text);
+    if (length > 0) {
+      result += text.substr(0, length);
+    } else if (text[0] == '\n' || text[0] == '\r' || text[0] == '\t') {
+      result += text[0] == '\n' ? "\\n" : text[0] == '\r' ? "\\r" : "\\t";
+    } else {
+      result += fmt::format("\\x{:02X}", static_cast<unsigned char>(text[0]));
+    }
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return result;
+}
+
+std::string quote(std::string_view text) { return '"' + printable(text, 80) + '"'; }
+
+}  // namespace edgemill

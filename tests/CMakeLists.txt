@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cc)
+add_executable(edgemill_tests ${test_sources})
+target_include_directories(edgemill_tests PRIVATE . ../src)
+target_compile_definitions(edgemill_tests PRIVATE PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")
+# Tests take longer to compile than to run.
+target_compile_options(edgemill_tests PRIVATE -O0)
+target_link_libraries(edgemill_tests PRIVATE edgemill edgemill_dependencies GTest::gmock GTest::gtest_main)
+target_precompile_headers(edgemill_tests PRIVATE ${heavy_headers} <gmock/gmock.h> <gtest/gtest.h>)
+gtest_discover_tests(edgemill_tests DISCOVERY_MODE PRE_TEST)
