@@ -1,0 +1,20 @@
+// Cells that hold JSON, such as ["a","b"] in a CSV file.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/convert.h"
+
+namespace edgemill {
+
+// As Converter::convert, for every type of core/types.h and every form that ColumnRequest allows: the array
+// has a slot for each cell, and a cell that cannot be read adds one fault to the end of `faults`.
+//
+// For a list, set, map or record a cell is JSON, and the strings in it follow the converter's spelling. Where
+// that has a list_separator, a list or set that is not a JSON array is split at it. A blank cell or a null
+// marker is null. A set keeps the first of equal members, and a map the last of equal keys.
+std::shared_ptr<arrow::Array> convert_json(TextCells cells, const Type& type, const Converter& converter,
+                                           int request, std::vector<RowFault>& faults);
+
+}  // namespace edgemill
