@@ -99,7 +99,7 @@ struct Job {
   std::vector<SourceSpec> sources;
   std::vector<VertexMapping> vertices;
   std::vector<EdgeMapping> edges;
-  RejectLimit max_rejects;
+  std::optional<RejectLimit> max_rejects;  // unset: 10%, once 10,000 rows are read
   // Mistakes met while reading the file. check() and load() report them together with their own. A part
   // that could not be read is left empty.
   std::vector<Problem> mistakes;
