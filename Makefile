@@ -9,7 +9,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 export CCACHE_SLOPPINESS := pch_defines,time_macros,include_file_mtime,include_file_ctime
 
-.PHONY: build build-tests test format clean
+.PHONY: build build-tests test format lint tidy clean
 
 build: $(BUILD)/build.ninja
 	@cmake --build $(BUILD) -j $(JOBS) --target edgemill_cli
@@ -20,10 +20,46 @@ build-tests: $(BUILD)/build.ninja
 test: build-tests
 	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 
-CXX_FILES = $(shell find include src tests examples bench -name '*.cc' -o -name '*.h' 2>/dev/null)
+sources = $(sort $(shell find $(wildcard include src tests examples bench scripts) -path bench/work -prune \
+                             -o -name '$(1)' -print))
+CXX_FILES = $(call sources,*.cc) $(call sources,*.h)
+PYTHON_FILES = $(call sources,*.py)
 
 format: $(ENV)/environment.yml
 	@clang-format -i $(CXX_FILES)
+	@$(if $(PYTHON_FILES),ruff format --quiet $(PYTHON_FILES))
+
+lint: $(ENV)/environment.yml
+	@clang-format --dry-run --Werror $(CXX_FILES)
+	@$(if $(PYTHON_FILES),ruff format --quiet --diff $(PYTHON_FILES) && ruff check --quiet $(PYTHON_FILES))
+	@$(if $(PYTHON_FILES),mypy $(PYTHON_FILES))
+	@$(MAKE) --no-print-directory --keep-going -j $(JOBS) -o $(ENV)/environment.yml tidy
+
+# clang-tidy checks a file again only when it or a header that it includes has changed.
+# `make tidy TIDY="src/job/*.cc"` checks just those.
+TIDY ?= $(filter src/% tests/%,$(call sources,*.cc))
+TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(wildcard $(TIDY)))
+
+tidy: $(TIDY_STAMPS)
+
+$(BUILD)/tidy/%.ok: % .clang-tidy | tidy-commands
+	@echo "clang-tidy $<"
+	@mkdir -p $(@D)
+	@clang-tidy --quiet -p $(BUILD)/tidy $< $(addprefix --extra-arg=,$(TIDY_FLAGS))
+	@touch $@
+
+# clang reads GCC's standard library, and leaves compiler warnings to GCC.
+TIDY_FLAGS = --gcc-toolchain=$(ENV) --sysroot=$(shell $(ENV)/bin/g++ -print-sysroot) -isystem$(ENV)/include \
+             --target=$(shell $(ENV)/bin/g++ -dumpmachine) -w -Wp,-dependency-file,$(abspath $@.d),-MT,$@,-MP
+
+# clang cannot read GCC's precompiled header. Going without it also finds the includes that a file lacks.
+.PHONY: tidy-commands
+tidy-commands: $(BUILD)/build.ninja
+	@cmake --build $(BUILD) --target build.ninja >/dev/null
+	@mkdir -p $(BUILD)/tidy
+	@sed 's/ -include [^ ]*cmake_pch.hxx//' $(BUILD)/compile_commands.json >$(BUILD)/tidy/compile_commands.json
+
+-include $(TIDY_STAMPS:=.d)
 
 clean:
 	rm -rf build build-asan build-tsan

@@ -17,6 +17,7 @@ dependencies:
   - libarchive
   - libiconv
   - libhwy
+  - libutf8proc
   - simdjson
   - nlohmann_json
   - yaml-cpp
@@ -26,7 +27,8 @@ dependencies:
   - cli11
   # Tests and linters
   - gtest
-  - clang-tools
+  - clang-tools=22
+  - clang-22  # the built-in headers that clang-tidy needs
   - python=3.13
   - ruff
   - mypy
