@@ -11,13 +11,14 @@ find_package(SQLite3 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_library(iconv_library iconv REQUIRED)
+find_library(utf8proc_library utf8proc REQUIRED)
 find_library(xxhash_library xxhash REQUIRED)
 
 add_library(edgemill_dependencies INTERFACE)
 target_link_libraries(edgemill_dependencies INTERFACE
   ArrowCompute::arrow_compute_shared Parquet::parquet_shared fmt::fmt hwy::hwy LibArchive::LibArchive
   nlohmann_json::nlohmann_json simdjson::simdjson SQLite3::SQLite3 TBB::tbb yaml-cpp::yaml-cpp
-  ${iconv_library} ${xxhash_library})
+  ${iconv_library} ${utf8proc_library} ${xxhash_library})
 
 # The programs find their libraries with no environment activated.
 get_filename_component(dependency_folder ${xxhash_library} DIRECTORY)

@@ -10,9 +10,12 @@
 namespace edgemill {
 
 struct OutputOptions {
-  std::filesystem::path file;  // empty: standard output
-  std::string format;          // table, csv, jsonl or parquet; empty: by the file's name, else table
+  std::filesystem::path file;  // empty or "-": standard output
+  // table, csv, jsonl or parquet. Empty: by the file's name, else table on a terminal and csv elsewhere.
+  std::string format;
   std::stop_token stop;
+  bool guard_formulas = false;  // in CSV, put ' before text that a spreadsheet would run
+  int threads = 0;              // 0: every core
 };
 
 // Writes the table and returns its number of rows. A file appears only once it is complete.
