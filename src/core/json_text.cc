@@ -66,18 +66,13 @@ void append_date(std::string& out, std::int64_t days) {
 }
 
 void append_timestamp(std::string& out, std::int64_t microseconds) {
-  constexpr std::int64_t per_day = 86'400'000'000;
-  const std::int64_t remainder = microseconds % per_day;
-  append_date(out, microseconds / per_day - (remainder < 0 ? 1 : 0));
-  const std::uint64_t of_day = remainder < 0 ? remainder + per_day : remainder;
-  const std::uint64_t seconds = of_day / 1'000'000;
-  const std::uint64_t fraction = of_day % 1'000'000;
-  char text[] = "T00:00:00.000000";
-  put_digits(text + 1, 2, seconds / 3600);
-  put_digits(text + 4, 2, seconds / 60 % 60);
-  put_digits(text + 7, 2, seconds % 60);
-  if (fraction != 0) put_digits(text + 10, 6, fraction);
-  out.append(text, fraction != 0 ? 16 : 9);
+  const std::int64_t remainder = microseconds % 1'000'000;
+  append_date_and_time(out, microseconds / 1'000'000 - (remainder < 0 ? 1 : 0));
+  if (remainder != 0) {
+    char text[] = ".000000";
+    put_digits(text + 1, 6, remainder < 0 ? remainder + 1'000'000 : remainder);
+    out.append(text, 7);
+  }
   out += 'Z';
 }
 
@@ -86,17 +81,13 @@ void append_decimal(std::string& out, const arrow::Array& array, std::int64_t ro
   const arrow::Decimal128 value(as<arrow::Decimal128Array>(array).GetValue(row));
   // Arrow's own ToString would write small values with an exponent.
   const auto small = static_cast<std::int64_t>(value.low_bits());
-  std::size_t start = out.size();
+  const std::size_t start = out.size();
   if (value == arrow::Decimal128(small)) {
     append_number(out, small);
   } else {
     out += value.ToIntegerString();
   }
-  if (scale == 0) return;
-  if (out[start] == '-') ++start;
-  if (const std::size_t digits = out.size() - start; digits <= scale)
-    out.insert(start, scale + 1 - digits, '0');
-  out.insert(out.size() - scale, 1, '.');
+  place_decimal_point(out, start, scale);
 }
 
 void append_uuid(std::string& out, std::string_view bytes) {
@@ -224,6 +215,26 @@ void append_json_string(std::string& out, std::string_view text) {
   }
   out.append(text, written);
   out += '"';
+}
+
+void append_date_and_time(std::string& out, std::int64_t seconds) {
+  constexpr std::int64_t per_day = 86'400;
+  const std::int64_t remainder = seconds % per_day;
+  append_date(out, seconds / per_day - (remainder < 0 ? 1 : 0));
+  const std::uint64_t of_day = remainder < 0 ? remainder + per_day : remainder;
+  char text[] = "T00:00:00";
+  put_digits(text + 1, 2, of_day / 3600);
+  put_digits(text + 4, 2, of_day / 60 % 60);
+  put_digits(text + 7, 2, of_day % 60);
+  out.append(text, 9);
+}
+
+void place_decimal_point(std::string& out, std::size_t start, std::size_t scale) {
+  if (scale == 0) return;
+  if (out[start] == '-') ++start;
+  if (const std::size_t digits = out.size() - start; digits <= scale)
+    out.insert(start, scale + 1 - digits, '0');
+  out.insert(out.size() - scale, 1, '.');
 }
 
 }  // namespace edgemill

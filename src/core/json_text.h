@@ -23,4 +23,10 @@ void append_text(std::string& out, const arrow::Array& array, std::int64_t row);
 // The text in double quotes, escaped.
 void append_json_string(std::string& out, std::string_view text);
 
+// YYYY-MM-DDTHH:MM:SS, from seconds since 1970.
+void append_date_and_time(std::string& out, std::int64_t seconds);
+
+// Divides the integer that ends `out`, from `start` on, by ten to the power of `scale`.
+void place_decimal_point(std::string& out, std::size_t start, std::size_t scale);
+
 }  // namespace edgemill

@@ -1,10 +1,13 @@
-// Cells that hold JSON, such as ["a","b"] in a CSV file.
+// From JSON to typed columns.
 #pragma once
 
 #include <memory>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "core/convert.h"
+#include "formats/json_tree.h"
 
 namespace edgemill {
 
@@ -16,5 +19,15 @@ namespace edgemill {
 // marker is null. A set keeps the first of equal members, and a map the last of equal keys.
 std::shared_ptr<arrow::Array> convert_json(TextCells cells, const Type& type, const Converter& converter,
                                            int request, std::vector<RowFault>& faults);
+
+// The same for values that are already parsed.
+std::shared_ptr<arrow::Array> convert_values(JsonTree& tree, std::vector<JsonIndex> values, const Type& type,
+                                             const Converter& converter, int request,
+                                             std::vector<RowFault>& faults);
+
+// For each name, that member of every object, or JsonTree::absent. Keys match as in find_name, except that a
+// key spelt exactly as one name never stands for another. The last of a repeated key counts.
+std::vector<std::vector<JsonIndex>> find_members(const JsonTree& tree, std::span<const JsonIndex> objects,
+                                                 const std::vector<std::string>& names);
 
 }  // namespace edgemill

@@ -1,0 +1,178 @@
+#include "formats/columnar.h"
+
+#include <algorithm>
+
+#include <arrow/api.h>
+#include <fmt/format.h>
+
+#include "core/cast.h"
+#include "core/json_text.h"
+#include "core/names.h"
+#include "formats/columnar_file.h"
+#include "formats/json_values.h"
+
+namespace edgemill {
+namespace {
+
+// Runs a step of reading. The libraries report damage in several ways, none of which names the file.
+template <class Step>
+auto guarded(const ColumnarInput& input, Step step) {
+  try {
+    return step();
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    if (std::string_view(error.what()).find("[errno ") != std::string_view::npos) {
+      throw IoError(Problem{.file = input.name, .what = error.what()});
+    }
+    const char* format = input.format == ColumnarFormat::parquet ? "a Parquet"
+                         : input.format == ColumnarFormat::orc   ? "an ORC"
+                                                                 : "an Arrow";
+    throw DataError(Problem{.file = input.name,
+                            .what = fmt::format("cannot be read as {} file: {}", format, error.what()),
+                            .fix =
+                                "if it is damaged or cut short, copy it again; if it is in another format, "
+                                "declare that with format"});
+  }
+}
+
+std::unique_ptr<ColumnarFile> open_columnar(const ColumnarInput& input) {
+  return guarded(input, [&] {
+    if (input.format == ColumnarFormat::parquet) return open_parquet(input.file);
+    return input.format == ColumnarFormat::orc ? open_orc(input.file) : open_ipc(input.file);
+  });
+}
+
+// What all blocks of a file share.
+struct Plan {
+  ColumnarInput input;
+  Caster caster;
+  std::vector<std::string> names;  // of all columns of the file
+  std::vector<int> selected;       // ascending
+  std::vector<int> columns;        // of each request
+  std::vector<Type> types;
+};
+
+class ColumnarRows final : public Rows {
+ public:
+  ColumnarRows(std::shared_ptr<const Plan> plan, std::int64_t first_row, const ColumnarSlice& slice)
+      : plan_(std::move(plan)), first_row_(first_row), stored_(slice.decode()) {
+    count = slice.rows;
+    for (int request = 0; request < std::ssize(plan_->columns); ++request) {
+      const auto place = std::ranges::lower_bound(plan_->selected, plan_->columns[request]);
+      columns.push_back(plan_->caster.cast(stored_[place - plan_->selected.begin()], plan_->types[request],
+                                           request, faults));
+    }
+    keep_first_faults(faults);
+  }
+
+  // The text is a JSON object of the columns that were read.
+  Problem locate(std::int64_t row, int request) override {
+    Problem problem{.file = plan_->input.name, .line = first_row_ + row + 1};
+    if (request >= 0) {
+      problem.column = plan_->columns[request] + 1;
+      problem.column_name = plan_->names[plan_->columns[request]];
+    }
+    for (std::size_t i = 0; i < stored_.size(); ++i) {
+      if (i == shown_.size()) shown_.push_back(plan_->caster.show(stored_[i]));
+      problem.text += i == 0 ? '{' : ',';
+      append_json_string(problem.text, plan_->names[plan_->selected[i]]);
+      problem.text += ':';
+      append_json(problem.text, *shown_[i], row);
+    }
+    problem.text += '}';
+    return problem;
+  }
+
+ private:
+  std::shared_ptr<const Plan> plan_;
+  std::int64_t first_row_;
+  arrow::ArrayVector stored_;
+  arrow::ArrayVector shown_;
+};
+
+class ColumnarBlock final : public Block {
+ public:
+  ColumnarBlock(std::shared_ptr<const Plan> plan, std::int64_t first_row, ColumnarSlice slice)
+      : plan_(std::move(plan)), first_row_(first_row), slice_(std::move(slice)) {}
+
+  std::unique_ptr<Rows> decode() override {
+    return guarded(plan_->input, [&] {
+      return std::make_unique<ColumnarRows>(plan_, first_row_, std::exchange(slice_, {}));
+    });
+  }
+
+ private:
+  std::shared_ptr<const Plan> plan_;
+  std::int64_t first_row_;
+  ColumnarSlice slice_;
+};
+
+class ColumnarReader final : public BlockReader {
+ public:
+  ColumnarReader(std::unique_ptr<ColumnarFile> file, Plan plan, ShareRead progress)
+      : file_(std::move(file)),
+        plan_(std::make_shared<Plan>(std::move(plan))),
+        progress_(std::move(progress)) {}
+
+  std::unique_ptr<Block> next() override {
+    if (plan_->selected.empty()) return nullptr;
+    auto slice = guarded(plan_->input, [&] { return file_->next(); });
+    if (!slice) return nullptr;
+    progress_(std::min(slice->share_read, 1.0));
+    const std::int64_t first_row = std::exchange(next_row_, next_row_ + slice->rows);
+    return std::make_unique<ColumnarBlock>(plan_, first_row, std::move(*slice));
+  }
+
+ private:
+  std::unique_ptr<ColumnarFile> file_;
+  std::shared_ptr<const Plan> plan_;
+  ShareRead progress_;
+  std::int64_t next_row_ = 0;
+};
+
+int find_column(const Plan& plan, const std::string& name) {
+  const auto column = find_name(plan.names, name);
+  if (!column) {
+    throw DataError(Problem{.file = plan.input.name,
+                            .what = fmt::format("this file has no column {}", quote(name)),
+                            .fix = suggest(name, plan.names, "columns")});
+  }
+  if (std::ranges::count(plan.names, plan.names[*column]) > 1) {
+    throw DataError(Problem{.file = plan.input.name,
+                            .what = fmt::format("this file has several columns named {}", quote(name)),
+                            .fix = "write it again with a different name for each"});
+  }
+  return static_cast<int>(*column);
+}
+
+}  // namespace
+
+SourceDescription describe_columnar(const ColumnarInput& input) {
+  SourceDescription description;
+  const auto schema = open_columnar(input)->schema();
+  for (const auto& field : schema->fields()) {
+    description.columns.push_back({.name = field->name(), .type = nearest_type(*field->type())});
+  }
+  return description;
+}
+
+std::unique_ptr<BlockReader> read_columnar(const ColumnarInput& input, const Converter& converter,
+                                           const ReadRequest& request, ShareRead progress) {
+  auto file = open_columnar(input);
+  Plan plan{input, Caster(converter, convert_json), file->schema()->field_names()};
+  // Some writers leave a file with no columns for a part that has no rows.
+  if (!plan.names.empty()) {
+    for (const ColumnRequest& column : request.columns) {
+      plan.columns.push_back(find_column(plan, column.name));
+      plan.types.push_back(column.type);
+    }
+    plan.selected = plan.columns.empty() ? std::vector{0} : plan.columns;
+    std::ranges::sort(plan.selected);
+    plan.selected.erase(std::ranges::unique(plan.selected).begin(), plan.selected.end());
+    guarded(input, [&] { file->select(plan.selected, request.block_bytes); });
+  }
+  return std::make_unique<ColumnarReader>(std::move(file), std::move(plan), std::move(progress));
+}
+
+}  // namespace edgemill

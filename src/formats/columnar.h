@@ -1,0 +1,33 @@
+// Parquet, ORC and Arrow IPC; docs/files.md has the rules.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include <arrow/io/type_fwd.h>
+
+#include "core/convert.h"
+#include "core/source.h"
+#include "formats/text_input.h"
+
+namespace edgemill {
+
+enum class ColumnarFormat { parquet, orc, arrow };
+
+struct ColumnarInput {
+  ColumnarFormat format;
+  std::shared_ptr<arrow::io::RandomAccessFile> file;
+  std::string name;  // for messages
+};
+
+// Told by BlockReader::next what share of the file, from 0 to 1, has been handed out.
+using ShareRead = std::function<void(double)>;
+
+SourceDescription describe_columnar(const ColumnarInput& input);
+
+// Throws DataError if the file lacks a requested column.
+std::unique_ptr<BlockReader> read_columnar(const ColumnarInput& input, const Converter& converter,
+                                           const ReadRequest& request, ShareRead progress);
+
+}  // namespace edgemill
