@@ -1,0 +1,29 @@
+// From the paths in a job to the files that they stand for.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "edgemill/job.h"
+
+namespace edgemill {
+
+struct ListedFile {
+  std::string name;            // as the job spells it, so it does not depend on the working directory
+  std::string shown;           // a path that the user can open from the working directory
+  std::filesystem::path path;  // absolute; empty for standard input
+  std::int64_t bytes = 0;
+  bool is_pipe = false;  // it can be read only once, and `bytes` is unknown
+};
+
+struct Listing {
+  std::vector<ListedFile> files;  // bytewise by name, and no file twice
+  std::vector<std::string> notes;
+  std::vector<Problem> problems;  // paths that give no file
+};
+
+Listing list_files(const SourceSpec& spec, const std::filesystem::path& folder);
+
+}  // namespace edgemill

@@ -1,0 +1,55 @@
+// Takes the compression and archives off a stored file.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "connectors/files/archive.h"
+#include "connectors/files/file_names.h"
+#include "connectors/files/stored_file.h"
+
+namespace edgemill {
+
+// Bytes in one format: a whole file, or a member of an archive.
+struct DataFile {
+  FileFormat format;
+  ByteStream bytes;
+  SeekableFile stored;  // set if the bytes are the stored file's own
+
+  SeekableFile seekable() const { return stored ? stored : spool(*bytes); }
+};
+
+class Unpacker {
+ public:
+  Unpacker(const ListedFile& file, std::optional<FileFormat> declared_format);
+
+  // Ends the use of the one before. Throws DataError for damage, and for content that cannot be read.
+  std::optional<DataFile> next();
+
+  // Has hashed what was read in order.
+  HashingInput& stored() const { return *stored_; }
+  // Hashes as far as an outermost zip has been read.
+  void catch_up() const;
+  const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  struct OpenArchive {
+    std::shared_ptr<Archive> archive;
+    int layers;
+  };
+
+  std::optional<DataFile> unwrap(ByteStream bytes, int layers);
+  FileFormat choose_format(const PeekedInput& input) const;
+  bool wants_member(const Archive& archive, const std::string& path);
+
+  std::optional<FileFormat> declared_format_;
+  std::shared_ptr<HashingInput> stored_;
+  std::vector<OpenArchive> archives_;  // from the outermost
+  bool started_ = false;
+  bool found_data_ = false;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace edgemill
