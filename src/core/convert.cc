@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <functional>
 #include <limits>
 #include <stdexcept>
 
 #include <arrow/api.h>
+#include <arrow/util/bitmap_builders.h>
 #include <fmt/format.h>
 
 #include "core/arrow_status.h"
@@ -201,6 +203,24 @@ struct Converter::Prepared {
     return !text.empty() && (spelling.null_values.empty() || !is_null_marker(text));
   }
 
+  // The loop of a load. `add_null` gets Parsed::ok for a null that is no fault.
+  template <class Parse, class Value>
+  [[gnu::flatten]] void parse_all(
+      TextCells cells, Parse& parse, Value* values,
+      const std::function<void(std::int64_t, std::string_view, Parsed)>& add_null) const {
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      std::string_view text = cells[row];
+      Parsed parsed = Parsed::ok;
+      if (trim_to_value(text)) {
+        parsed = parse(text, values[row]);
+        if (parsed == Parsed::ok) [[likely]]
+          continue;
+      }
+      values[row] = {};
+      add_null(static_cast<std::int64_t>(row), text, parsed);
+    }
+  }
+
   Spelling spelling;
   NumberMarks marks;
   TimeParser times;
@@ -218,36 +238,22 @@ bool Converter::is_null_marker(std::string_view text) const { return prepared_->
 std::shared_ptr<arrow::Array> Converter::convert(TextCells cells, const Type& type, int request,
                                                  std::vector<RowFault>& faults) const {
   if (is_text(*type)) return copy_texts(cells, type);
-  const Prepared& prepared = *prepared_;
-  const std::int64_t count = std::ssize(cells);
-  return with_parser(*type, prepared.marks, prepared.times, [&]<class Value>(Value, auto parse) {
-    constexpr bool is_bit = std::is_same_v<Value, bool>;
-    std::shared_ptr<arrow::Buffer> buffer;
-    if constexpr (is_bit) {
-      buffer = require(arrow::AllocateEmptyBitmap(count));
-    } else {
-      buffer = require(arrow::AllocateBuffer(count * std::int64_t{sizeof(Value)}));
-    }
-    std::uint8_t* const out = buffer->mutable_data();
+  return with_parser(*type, prepared_->marks, prepared_->times, [&]<class Value>(Value, auto parse) {
+    const std::int64_t count = std::ssize(cells);
+    const std::shared_ptr buffer = require(arrow::AllocateBuffer(count * std::int64_t{sizeof(Value)}));
     Nulls nulls(count);
-    for (std::int64_t row = 0; row < count; ++row) {
-      std::string_view text = cells[row];
-      Value value{};
-      if (!prepared.trim_to_value(text)) {
-        nulls.add(row);
-      } else if (const Parsed parsed = parse(text, value); parsed != Parsed::ok) [[unlikely]] {
-        ValueFault fault = explain_fault(text, *type, parsed, prepared.spelling);
-        faults.push_back({row, request, std::move(fault.what), std::move(fault.fix)});
-        nulls.add(row);
-        value = {};
-      }
-      if constexpr (is_bit) {
-        arrow::bit_util::SetBitTo(out, row, value);
-      } else {
-        std::memcpy(out + row * sizeof value, &value, sizeof value);
-      }
+    const auto add_null = [&](std::int64_t row, std::string_view text, Parsed why) {
+      nulls.add(row);
+      if (why == Parsed::ok) return;
+      ValueFault fault = explain_fault(text, *type, why, prepared_->spelling);
+      faults.push_back({row, request, std::move(fault.what), std::move(fault.fix)});
+    };
+    prepared_->parse_all(cells, parse, buffer->mutable_data_as<Value>(), add_null);
+    if constexpr (std::is_same_v<Value, bool>) {
+      return nulls.finish(type, {require(arrow::internal::BytesToBits({buffer->data(), cells.size()}))});
+    } else {
+      return nulls.finish(type, {buffer});
     }
-    return nulls.finish(type, {buffer});
   });
 }
 

@@ -22,13 +22,7 @@ inline bool take(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-// The text without the spaces, tabs and no-break spaces around it.
-inline std::string_view trim_blanks(std::string_view text) {
-  // One comparison at each end clears the usual text.
-  if (!text.empty() && static_cast<signed char>(text.front()) > ' ' &&
-      static_cast<signed char>(text.back()) > ' ') {
-    return text;
-  }
+[[gnu::noinline]] inline std::string_view trim_any_blanks(std::string_view text) {
   for (std::size_t size = 0; size != text.size();) {
     size = text.size();
     for (const std::string_view blank : {" ", "\t", "\u00A0"}) {
@@ -37,6 +31,14 @@ inline std::string_view trim_blanks(std::string_view text) {
     }
   }
   return text;
+}
+
+// The text without the spaces, tabs and no-break spaces around it.
+inline std::string_view trim_blanks(std::string_view text) {
+  const auto is_visible_ascii = [](char c) { return static_cast<signed char>(c) > ' '; };
+  return text.empty() || (is_visible_ascii(text.front()) && is_visible_ascii(text.back()))
+             ? text
+             : trim_any_blanks(text);
 }
 
 }  // namespace edgemill

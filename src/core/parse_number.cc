@@ -50,6 +50,17 @@ bool to_plain_number(std::string_view text, const NumberMarks& marks, std::strin
 Parsed parse_decimal(std::string_view text, int precision, int scale, arrow::Decimal128& value) {
   const bool negative = take(text, "-");
   if (!negative) take(text, "+");
+  // The usual amount fits 64 bits once it is scaled.
+  std::uint64_t written = 0;
+  std::size_t decimals = 0;
+  if (text.size() + scale < std::numeric_limits<std::int64_t>::digits10 &&
+      read_fixed_point(text, written, decimals) && std::cmp_less_equal(decimals, scale)) {
+    const std::uint64_t scaled = written * powers_of_ten[scale - decimals];
+    value = static_cast<std::int64_t>(negative ? 0 - scaled : scaled);
+    return precision >= std::ssize(powers_of_ten) || scaled < powers_of_ten[precision] ? Parsed::ok
+                                                                                       : Parsed::out_of_range;
+  }
+
   const std::string_view whole = take_digits(text);
   const std::string_view fraction = take(text, ".") ? take_digits(text) : "";
   if (whole.empty() && fraction.empty()) return Parsed::malformed;

@@ -1,6 +1,7 @@
 // Exact parsing of numbers. Integers and floats are inline, since a load runs them on every cell.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <concepts>
@@ -8,13 +9,21 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <arrow/type_fwd.h>
 
+#include "core/digit_words.h"
 #include "core/parse.h"
 #include "edgemill/job.h"
 
 namespace edgemill {
+
+inline constexpr auto powers_of_ten = [] {
+  std::array<std::uint64_t, 20> powers{1};
+  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+  return powers;
+}();
 
 struct NumberMarks {
   char decimal = '.';
@@ -38,7 +47,7 @@ Parsed parse_decimal(std::string_view text, int precision, int scale, arrow::Dec
 
 // Any number that std::from_chars reads in full, which may also have a plus sign.
 template <class Number>
-Parsed parse_with_from_chars(std::string_view text, Number& value) {
+[[gnu::noinline]] Parsed parse_with_from_chars(std::string_view text, Number& value) {
   if (take(text, "+") && text.starts_with('-')) return Parsed::malformed;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error == std::errc::invalid_argument || end != text.data() + text.size()) return Parsed::malformed;
@@ -46,47 +55,77 @@ Parsed parse_with_from_chars(std::string_view text, Number& value) {
   return error == std::errc() ? Parsed::ok : Parsed::out_of_range;
 }
 
-// Appends the digits at `at` to `value`, which may wrap, and returns where they end.
-inline const char* append_digits(const char* at, const char* end, std::uint64_t& value) {
-  for (; at != end && is_digit(*at); ++at) value = value * 10 + (*at - '0');
-  return at;
+// False unless the text is one to nineteen digits, which cannot overflow.
+inline bool read_digits(std::string_view text, std::uint64_t& value) {
+  if (text.empty() || text.size() > std::numeric_limits<std::uint64_t>::digits10) return false;
+  const std::size_t first = (text.size() - 1) % 8 + 1;
+  std::uint64_t values =
+      digit_values(text.size() >= 8 ? load_word(text.data()) : load_short_word(text.data(), first), first);
+  std::uint64_t wrong = non_digits(values);
+  value = eight_digit_number(values);
+  for (std::size_t i = first; i < text.size(); i += 8) {
+    values = digit_values(load_word(text.data() + i), 8);
+    wrong |= non_digits(values);
+    value = value * 100'000'000 + eight_digit_number(values);
+  }
+  return wrong == 0;
 }
 
-template <std::integral Integer>
-Parsed parse_number(std::string_view text, Integer& value) {
-  // This many digits cannot overflow.
-  if (!text.empty() && text.size() <= std::numeric_limits<Integer>::digits10) {
-    const char* const end = text.data() + text.size();
-    std::uint64_t digits = 0;
-    if (append_digits(text.data(), end, digits) == end) {
-      value = static_cast<Integer>(digits);
-      return Parsed::ok;
-    }
+// A number such as 12.50 as its digits, 1250, and how many of them are decimals. False for any other text,
+// and for more than nineteen characters.
+inline bool read_fixed_point(std::string_view text, std::uint64_t& digits, std::size_t& decimals) {
+  if (text.size() > 8 || text.empty()) {
+    const std::size_t point = std::min(text.find('.'), text.size());
+    if (text.size() > std::numeric_limits<std::uint64_t>::digits10 ||
+        !read_digits(text.substr(0, point), digits))
+      return false;
+    decimals = point == text.size() ? 0 : text.size() - point - 1;
+    std::uint64_t fraction = 0;
+    if (decimals > 0 && !read_digits(text.substr(point + 1), fraction)) return false;
+    digits = digits * powers_of_ten[decimals] + fraction;
+    return true;
   }
-  return parse_with_from_chars(text, value);
+  std::uint64_t values = digit_values(load_short_word(text.data(), text.size()), text.size());
+  decimals = 0;
+  if (const std::uint64_t wrong = non_digits(values); wrong != 0) {
+    const int shift = std::countr_zero(wrong) - 7;
+    if ((values >> shift & 0xFF) != ('.' ^ '0') || text.size() == 1) return false;
+    // The digits before the point move up over it.
+    const std::uint64_t before = (std::uint64_t{1} << shift) - 1;
+    values = (values & before) << 8 | (values & ~before << 8);
+    decimals = 7 - shift / 8;
+  }
+  digits = eight_digit_number(values);
+  return non_digits(values) == 0;
+}
+
+template <std::signed_integral Integer>
+Parsed parse_number(std::string_view text, Integer& value) {
+  const bool negative = text.starts_with('-');
+  std::uint64_t digits = 0;
+  if (!read_digits(text.substr(negative ? 1 : 0), digits) ||
+      std::cmp_greater(digits, std::numeric_limits<Integer>::max())) {
+    return parse_with_from_chars(text, value);
+  }
+  value = static_cast<Integer>(negative ? 0 - digits : digits);
+  return Parsed::ok;
 }
 
 template <std::floating_point Float>
 Parsed parse_number(std::string_view text, Float& value) {
-  // With so few digits, both they and the power of ten are exact, so one division rounds correctly.
-  constexpr int most_digits = std::numeric_limits<Float>::digits10;
-  static constexpr auto powers_of_ten = [] {
-    std::array<Float, most_digits + 1> powers{1};
-    for (int i = 1; i <= most_digits; ++i) powers[i] = powers[i - 1] * 10;
-    return powers;
-  }();
+  // Below this, both the digits and the power of ten are exact, so one division rounds correctly.
+  constexpr std::uint64_t exact_limit = std::uint64_t{1} << std::numeric_limits<Float>::digits;
   const bool negative = text.starts_with('-');
-  const char* const begin = text.data() + (negative ? 1 : 0);
-  const char* const end = text.data() + text.size();
   std::uint64_t digits = 0;
-  const char* const point = append_digits(begin, end, digits);
-  const char* const fraction = point != end && *point == '.' ? point + 1 : point;
-  const auto count = (point - begin) + (end - fraction);
-  if (count == 0 || count > most_digits || append_digits(fraction, end, digits) != end) {
+  std::size_t decimals = 0;
+  if (!read_fixed_point(text.substr(negative ? 1 : 0), digits, decimals) ||
+      (digits | powers_of_ten[decimals]) >= exact_limit) {
     return parse_with_from_chars(text, value);
   }
-  const Float magnitude =
-      static_cast<Float>(static_cast<std::int64_t>(digits)) / powers_of_ten[end - fraction];
+  const auto exact = [](std::uint64_t integer) {
+    return static_cast<Float>(static_cast<std::int64_t>(integer));
+  };
+  const Float magnitude = exact(digits) / exact(powers_of_ten[decimals]);
   value = negative ? -magnitude : magnitude;
   return Parsed::ok;
 }

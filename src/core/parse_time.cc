@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <cstring>
 #include <stdexcept>
 
 #include <fmt/format.h>
 
+#include "core/digit_words.h"
 #include "core/names.h"
+#include "core/parse_number.h"
 
 namespace edgemill {
 namespace {
@@ -41,36 +41,18 @@ std::string zone_fix(const std::string& wrong) {
                                 : "use an IANA name such as Europe/Oslo, or an offset such as +08:00";
 }
 
-// Eight bytes of fixed layout, in which '0' stands for any digit.
-class DigitPattern {
- public:
-  consteval explicit DigitPattern(std::string_view pattern) {
-    std::array<char, 8> bytes{};
-    std::ranges::copy(pattern, bytes.begin());
-    wanted_ = std::bit_cast<std::uint64_t>(bytes);
-    for (char& byte : bytes) byte = byte == '0' ? 0x7F - 9 : 0x7F;
-    headroom_ = std::bit_cast<std::uint64_t>(bytes);
-  }
-
-  bool fits(const char* text) const {
-    std::uint64_t difference = 0;
-    std::memcpy(&difference, text, sizeof difference);
-    difference ^= wanted_;
-    // A byte that differs by more than it may overflows into its top bit.
-    return (((difference + headroom_) | difference) & 0x8080808080808080) == 0;
-  }
-
- private:
-  std::uint64_t wanted_ = 0;
-  std::uint64_t headroom_ = 0;
-};
-
-int two_digits(const char* text) { return (text[0] - '0') * 10 + (text[1] - '0'); }
-
-inline bool to_days(int year, int month, int day, std::int64_t& days) {
-  const chrono::year_month_day date{chrono::year(year), chrono::month(month), chrono::day(day)};
-  days = chrono::sys_days(date).time_since_epoch().count();
-  return year > 0 && date.ok();
+// Days since 1970, if there is such a date.
+bool to_days(unsigned year, unsigned month, unsigned day, std::int64_t& days) {
+  static constexpr std::array<unsigned, 13> month_starts = {0,   31,  59,  90,  120, 151, 181,
+                                                            212, 243, 273, 304, 334, 365};
+  constexpr std::int64_t days_before_1970 = -first_second / seconds_per_day;
+  if (year == 0 || month - 1 >= 12) return false;
+  // The years whose leap days are past.
+  const unsigned past = month > 2 ? year : year - 1;
+  days = 365 * (year - 1) + past / 4 - past / 100 + past / 400 + month_starts[month - 1] + day - 1 -
+         days_before_1970;
+  return day - 1 < month_starts[month] - month_starts[month - 1] ||
+         (month == 2 && day == 29 && chrono::year(static_cast<int>(year)).is_leap());
 }
 
 bool to_seconds(int hour, int minute, int second, std::int64_t& seconds) {
@@ -79,18 +61,22 @@ bool to_seconds(int hour, int minute, int second, std::int64_t& seconds) {
 }
 
 // The fast path, for a text that starts with a real YYYY-MM-DD.
-inline bool read_iso_date(const char* text, std::int64_t& days) {
-  return DigitPattern("0000-00-").fits(text) && is_digit(text[8]) && is_digit(text[9]) &&
-         to_days(two_digits(text) * 100 + two_digits(text + 2), two_digits(text + 5), two_digits(text + 8),
-                 days);
+bool read_iso_date(const char* text, std::int64_t& days) {
+  constexpr auto pair = DigitPattern::pair;
+  std::uint64_t rest = 0;
+  std::uint64_t start = 0;
+  return DigitPattern("0000-00-").read(text, start) && DigitPattern("00-00-00").read(text + 2, rest) &&
+         to_days(pair(start, 0) * 100 + pair(rest, 0), pair(rest, 3), pair(rest, 6), days);
 }
 
 // The fast path, for a text that starts with a real YYYY-MM-DD HH:MM:SS.
 bool read_iso_time(const char* text, std::int64_t& seconds) {
+  constexpr auto pair = DigitPattern::pair;
   std::int64_t days = 0;
+  std::uint64_t clock = 0;
   if (!read_iso_date(text, days) || (text[10] != ' ' && text[10] != 'T') ||
-      !DigitPattern("00:00:00").fits(text + 11) ||
-      !to_seconds(two_digits(text + 11), two_digits(text + 14), two_digits(text + 17), seconds)) {
+      !DigitPattern("00:00:00").read(text + 11, clock) ||
+      !to_seconds(pair(clock, 0), pair(clock, 3), pair(clock, 6), seconds)) {
     return false;
   }
   seconds += days * seconds_per_day;
@@ -119,6 +105,16 @@ Parsed to_microseconds(const TimeFields& fields, std::int64_t& microseconds) {
     microseconds = (days * seconds_per_day + seconds) * million + fields.microsecond;
   }
   return fields.too_precise ? Parsed::too_precise : Parsed::ok;
+}
+
+// False if the local time is skipped. For one that is repeated, the period has the earlier offset.
+[[gnu::noinline]] bool find_period(const chrono::time_zone& zone, std::int64_t seconds, ZonePeriod& period) {
+  const chrono::local_info info = zone.get_info(chrono::local_seconds(chrono::seconds(seconds)));
+  // Near either end, a local time may be repeated or skipped. No clock has moved by more than a day.
+  period = {.begin = info.first.begin.time_since_epoch().count() + 2 * seconds_per_day,
+            .end = info.first.end.time_since_epoch().count() - 2 * seconds_per_day,
+            .offset = info.first.offset.count()};
+  return info.result != chrono::local_info::nonexistent;
 }
 
 Parsed to_instant(std::int64_t utc_seconds, int fraction, std::int64_t& microseconds) {
@@ -173,7 +169,7 @@ TimeParser::TimeParser(const Spelling& spelling) {
   }
 }
 
-Parsed TimeParser::date(std::string_view text, std::int32_t& days) const {
+[[gnu::flatten]] Parsed TimeParser::date(std::string_view text, std::int32_t& days) const {
   std::int64_t value = 0;
   if (!reads_iso_ || text.size() != 10 || !read_iso_date(text.data(), value)) {
     const auto fields = read(text, date_formats_);
@@ -186,21 +182,36 @@ Parsed TimeParser::date(std::string_view text, std::int32_t& days) const {
   return Parsed::ok;
 }
 
-Parsed TimeParser::timestamp(std::string_view text, ZonePeriod& period, std::int64_t& microseconds) const {
+[[gnu::flatten]] Parsed TimeParser::timestamp(std::string_view text, ZonePeriod& period,
+                                              std::int64_t& microseconds) const {
   constexpr std::size_t iso_size = 19;
   std::int64_t seconds = 0;
-  if (reads_iso_ && text.size() >= iso_size && read_iso_time(text.data(), seconds)) {
-    if (text.size() == iso_size) return to_utc(seconds, 0, period, microseconds);
-    if (const auto ending = read_time_ending(text.substr(iso_size)); ending && !ending->too_precise) {
-      if (!ending->offset_seconds) return to_utc(seconds, ending->microsecond, period, microseconds);
-      return to_instant(seconds - *ending->offset_seconds, ending->microsecond, microseconds);
-    }
+  if (!reads_iso_ || text.size() < iso_size || !read_iso_time(text.data(), seconds)) {
+    return formatted_timestamp(text, period, microseconds);
   }
+  std::string_view ending = text.substr(iso_size);
+  const bool is_utc = ending.ends_with('Z');
+  ending.remove_suffix(is_utc ? 1 : 0);
+  std::uint64_t fraction = 0;
+  if (ending.starts_with('.') && ending.size() <= 7 && read_digits(ending.substr(1), fraction)) {
+    fraction *= powers_of_ten[7 - ending.size()];
+  } else if (!ending.empty()) {
+    const auto fields = read_time_ending(text.substr(iso_size));
+    if (!fields || fields->too_precise || !fields->offset_seconds)
+      return formatted_timestamp(text, period, microseconds);
+    return to_instant(seconds - *fields->offset_seconds, fields->microsecond, microseconds);
+  }
+  if (is_utc) return to_instant(seconds, static_cast<int>(fraction), microseconds);
+  return to_utc(seconds, static_cast<int>(fraction), period, microseconds);
+}
+
+[[gnu::noinline]] Parsed TimeParser::formatted_timestamp(std::string_view text, ZonePeriod& period,
+                                                         std::int64_t& microseconds) const {
   const auto written = read(text, timestamp_formats_);
   if (!written) return Parsed::malformed;
   const Parsed parsed = to_microseconds(*written, microseconds);
   if (parsed != Parsed::ok || written->epoch_microseconds) return parsed;
-  seconds = (microseconds - written->microsecond) / million;
+  const std::int64_t seconds = (microseconds - written->microsecond) / million;
   if (!written->offset_seconds) return to_utc(seconds, written->microsecond, period, microseconds);
   return to_instant(seconds - *written->offset_seconds, written->microsecond, microseconds);
 }
@@ -208,14 +219,8 @@ Parsed TimeParser::timestamp(std::string_view text, ZonePeriod& period, std::int
 Parsed TimeParser::to_utc(std::int64_t seconds, int fraction, ZonePeriod& period,
                           std::int64_t& microseconds) const {
   if (zone_ == nullptr) return to_instant(seconds - fixed_offset_, fraction, microseconds);
-  if (seconds < period.begin || seconds >= period.end) {
-    const chrono::local_info info = zone_->get_info(chrono::local_seconds(chrono::seconds(seconds)));
-    if (info.result == chrono::local_info::nonexistent) return Parsed::skipped_time;
-    // Near either end, a local time may be repeated or skipped. No clock has moved by more than a day.
-    period = {.begin = info.first.begin.time_since_epoch().count() + 2 * seconds_per_day,
-              .end = info.first.end.time_since_epoch().count() - 2 * seconds_per_day,
-              .offset = info.first.offset.count()};
-  }
+  if ((seconds < period.begin || seconds >= period.end) && !find_period(*zone_, seconds, period))
+    return Parsed::skipped_time;
   return to_instant(seconds - period.offset, fraction, microseconds);
 }
 

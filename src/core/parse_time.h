@@ -34,6 +34,7 @@ class TimeParser {
   Parsed timestamp(std::string_view text, ZonePeriod& period, std::int64_t& microseconds) const;
 
  private:
+  Parsed formatted_timestamp(std::string_view text, ZonePeriod& period, std::int64_t& microseconds) const;
   Parsed to_utc(std::int64_t seconds, int fraction, ZonePeriod& period, std::int64_t& microseconds) const;
 
   // In each list, the first format that fits counts.

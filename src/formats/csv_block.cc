@@ -91,8 +91,8 @@ class Decoder {
   }
 
  private:
-  void find_rows() {
-    const CsvRecords records = records_;  // a copy stays in registers
+  [[gnu::noinline]] void find_rows() {
+    const CsvRecords& records = records_;
     const auto width = static_cast<std::int32_t>(layout_.names.size());
     const bool is_clean = is_utf8_ && scratch_.tokens.after_quotes.empty();
     const std::size_t header_size = layout_.header_text.size();
@@ -128,7 +128,7 @@ class Decoder {
     return !text.empty() && text == layout_.header_text;
   }
 
-  std::optional<RowFault> find_fault(std::int32_t record) const {
+  [[gnu::noinline]] std::optional<RowFault> find_fault(std::int32_t record) const {
     const std::string_view text = records_.text(record);
     if (is_header(text)) {
       return RowFault{.what = "this row repeats the header",
@@ -215,9 +215,10 @@ class Decoder {
                : "write a delimiter for each empty cell, and quote any cell that holds a line break";
   }
 
-  TextCells gather(std::int32_t column) {
+  [[gnu::noinline]] TextCells gather(std::int32_t column) {
     const CsvRecords records = records_;
     const bool has_markers = !plan_.converter.spelling().null_values.empty();
+    const bool has_quotes = scratch_.tokens.has_quoted_cells;
     const std::int64_t count = rows_.count;
     scratch_.unquoted.clear();
     scratch_.cells.resize(count);
@@ -226,7 +227,7 @@ class Decoder {
     for (std::int64_t row = 0; row < count; ++row) {
       std::string_view cell =
           first_cells[row] < 0 ? std::string_view() : records.raw_cell(first_cells[row] + column);
-      if (records.is_quoted(cell)) {
+      if (has_quotes && records.is_quoted(cell)) {
         cell = records.unquote(cell, scratch_.unquoted);
       } else if (cell.empty() || (has_markers && plan_.converter.is_null_marker(cell))) {
         cell = {};

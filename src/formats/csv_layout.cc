@@ -138,6 +138,11 @@ class LayoutReader {
            "check the source's format and delimiter");
     } else if (has_header) {
       check_header(reading);
+    } else if (reading.header.row > 0) {
+      const bool has_comments = reading.rows.front().text.starts_with('#');
+      fail(first, "the table seems to start here with no header, below lines that have fewer cells",
+           fmt::format("add {} and header: [...] to the source, or name every column in the first line",
+                       has_comments ? "comment: \"#\"" : fmt::format("skip_lines: {}", line_of(first) - 1)));
     }
     const auto rows = std::span(reading.rows).subspan(reading.header.row + (has_header ? 1 : 0));
     if (spec_.header.empty()) name_columns(first, has_header, rows);

@@ -75,12 +75,10 @@ bool is_title_of(SampleRows rows, std::size_t header) {
   return rows[header].follows_gap || std::ranges::all_of(rows.first(header), is_sparse);
 }
 
-// Whether the first row has distinct words that do not come back in their columns, above a table as wide.
+// Whether the first row has distinct words that do not come back in their columns.
 bool starts_with_names(SampleRows rows) {
   const SampleRow& header = rows.front();
-  const std::size_t agreeing = count_agreeing(rows);
-  if (header.filled < 2 || agreeing < 2 || 2 * agreeing <= rows.size() || starts_with_data(rows))
-    return false;
+  if (header.filled < 2) return false;
   for (std::size_t column = 0; column < header.used; ++column) {
     const std::string& name = header.cells[column];
     const auto repeats = [&](const SampleRow& row) {
@@ -108,7 +106,10 @@ std::size_t find_header_by_shape(SampleRows rows) {
   std::size_t header = 0;
   while (header < limit && is_narrow(header)) ++header;
   if (header == 0 || header == limit) return 0;
-  return starts_with_names(rows.subspan(header)) ? header : 0;
+  const SampleRows table = rows.subspan(header);
+  const std::size_t agreeing = count_agreeing(table);
+  if (agreeing < 2 || 2 * agreeing <= table.size()) return 0;
+  return starts_with_data(table) || starts_with_names(table) ? header : 0;
 }
 
 }  // namespace
@@ -152,7 +153,7 @@ HeaderGuess guess_header(const std::vector<SampleRow>& rows, const std::vector<s
   }
   if (guess.matches == 0) {
     guess.row = may_have_title ? find_header_by_shape(rows) : 0;
-    guess.is_data = guess.row == 0 && starts_with_data(rows);
+    guess.is_data = starts_with_data(SampleRows(rows).subspan(guess.row));
   }
   guess.agreeing = count_agreeing(SampleRows(rows).subspan(guess.row));
   return guess;

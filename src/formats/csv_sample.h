@@ -25,7 +25,7 @@ std::vector<SampleRow> sample_rows(std::string_view text, const CsvDialect& dial
 struct HeaderGuess {
   std::size_t row = 0;       // the rows above it are a title
   std::size_t matches = 0;   // how many expected names it has
-  bool is_data = false;      // the file has no header, and `row` is 0
+  bool is_data = false;      // the file has no header, and `row` is where its table starts
   bool below_data = false;   // it has expected names, but the rows above it do not look like a title
   std::size_t agreeing = 0;  // how many rows from it on are as wide as it is
 };

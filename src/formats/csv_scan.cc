@@ -109,6 +109,7 @@ class Scanner {
     is_open_ = before.quoted >> 63 != 0;
   }
 
+  HWY_INLINE bool has_quoted_cells() const { return opened_ != 0; }
   HWY_INLINE bool has_doubled_quotes() const { return doubled_ != 0; }
   HWY_INLINE std::optional<std::size_t> runaway_end() const { return runaway_end_; }
   HWY_INLINE std::optional<std::size_t> open_quote() const {
@@ -177,6 +178,7 @@ class Scanner {
                                        Sink& sink) {
     const Mask after_closing = after(word.closing, before.closing);
     const Mask openings = word.quotes & word.quoted & ~after_closing;
+    opened_ |= openings;
     doubled_ |= after_closing & word.quotes;
     Mask texts = after_closing & ~(word.quotes | word.breaks | word.delimiter_starts) & valid;
     for (; HWY_UNLIKELY(texts != 0); texts &= texts - 1) {
@@ -198,6 +200,7 @@ class Scanner {
   char delimiter_;
   char quote_;
   Mask quoting_;
+  Mask opened_ = 0;
   Mask doubled_ = 0;
   std::size_t delimiter_end_ = 0;
   std::size_t last_opening_ = 0;
@@ -237,7 +240,7 @@ class TokenSink {
     records_ += for_each_bit<2>(record_ends, first_cells_ + records_ + 1, [&](Mask rest) HWY_ATTR {
       return first_cell + std::popcount(cell_ends & (rest ^ (rest - 1)));
     });
-    cells_ += for_each_bit<8>(cell_ends, ends_ + cells_ + 1, [&](Mask rest) HWY_ATTR {
+    cells_ += for_each_bit<4>(cell_ends, ends_ + cells_ + 1, [&](Mask rest) HWY_ATTR {
       return static_cast<std::int32_t>(base) + first_index(rest);
     });
   }
@@ -253,7 +256,7 @@ class TokenSink {
   static HWY_INLINE int for_each_bit(Mask mask, std::int32_t* out, Value value) {
     const int count = std::popcount(mask);
     do {
-      HWY_UNROLL(8)
+      HWY_UNROLL(4)
       for (int i = 0; i < Step; ++i, mask &= mask - 1) *out++ = value(mask);
     } while (mask != 0);
     return count;
@@ -289,6 +292,7 @@ void tokenise_with(std::string_view text, const CsvDialect& dialect, CsvTokens& 
   TokenSink sink(tokens);
   scanner.run(sink);
   tokens.record_count = sink.record_count();
+  tokens.has_quoted_cells = scanner.has_quoted_cells();
   tokens.has_doubled_quotes = scanner.has_doubled_quotes();
 }
 

@@ -37,6 +37,7 @@ struct CsvTokens {
   std::vector<std::int32_t> first_cells;
   std::int32_t record_count = 0;
   std::vector<std::int32_t> after_quotes;  // where text follows a closing quote, ascending
+  bool has_quoted_cells = false;
   bool has_doubled_quotes = false;
 };
 
