@@ -54,8 +54,9 @@ template <class Parse>
 auto with_marks(NumberMarks marks, Parse parse) {
   const bool point_is_decimal = marks.decimal == '.';
   return [=, plain = std::string()](std::string_view text, auto& value) mutable {
-    if (point_is_decimal) {
-      if (const Parsed parsed = parse(text, value); parsed != Parsed::malformed) return parsed;
+    if (point_is_decimal) [[likely]] {
+      if (const Parsed parsed = parse(text, value); parsed != Parsed::malformed) [[likely]]
+        return parsed;
     }
     return to_plain_number(text, marks, plain) ? parse(plain, value) : Parsed::malformed;
   };
@@ -211,7 +212,7 @@ struct Converter::Prepared {
     for (std::size_t row = 0; row < cells.size(); ++row) {
       std::string_view text = cells[row];
       Parsed parsed = Parsed::ok;
-      if (trim_to_value(text)) {
+      if (trim_to_value(text)) [[likely]] {
         parsed = parse(text, values[row]);
         if (parsed == Parsed::ok) [[likely]]
           continue;

@@ -74,7 +74,7 @@ inline bool read_digits(std::string_view text, std::uint64_t& value) {
 // A number such as 12.50 as its digits, 1250, and how many of them are decimals. False for any other text,
 // and for more than nineteen characters.
 inline bool read_fixed_point(std::string_view text, std::uint64_t& digits, std::size_t& decimals) {
-  if (text.size() > 8 || text.empty()) {
+  if (text.size() > 8 || text.empty()) [[unlikely]] {
     const std::size_t point = std::min(text.find('.'), text.size());
     if (text.size() > std::numeric_limits<std::uint64_t>::digits10 ||
         !read_digits(text.substr(0, point), digits))
@@ -87,9 +87,10 @@ inline bool read_fixed_point(std::string_view text, std::uint64_t& digits, std::
   }
   std::uint64_t values = digit_values(load_short_word(text.data(), text.size()), text.size());
   decimals = 0;
-  if (const std::uint64_t wrong = non_digits(values); wrong != 0) {
-    const int shift = std::countr_zero(wrong) - 7;
-    if ((values >> shift & 0xFF) != ('.' ^ '0') || text.size() == 1) return false;
+  if (const std::uint64_t wrong = non_digits(values); wrong != 0) [[likely]] {
+    const auto shift = static_cast<unsigned>(std::countr_zero(wrong) - 7);
+    if ((values >> shift & 0xFF) != ('.' ^ '0') || text.size() == 1) [[unlikely]]
+      return false;
     // The digits before the point move up over it.
     const std::uint64_t before = (std::uint64_t{1} << shift) - 1;
     values = (values & before) << 8 | (values & ~before << 8);
@@ -104,7 +105,7 @@ Parsed parse_number(std::string_view text, Integer& value) {
   const bool negative = text.starts_with('-');
   std::uint64_t digits = 0;
   if (!read_digits(text.substr(negative ? 1 : 0), digits) ||
-      std::cmp_greater(digits, std::numeric_limits<Integer>::max())) {
+      std::cmp_greater(digits, std::numeric_limits<Integer>::max())) [[unlikely]] {
     return parse_with_from_chars(text, value);
   }
   value = static_cast<Integer>(negative ? 0 - digits : digits);
@@ -119,7 +120,7 @@ Parsed parse_number(std::string_view text, Float& value) {
   std::uint64_t digits = 0;
   std::size_t decimals = 0;
   if (!read_fixed_point(text.substr(negative ? 1 : 0), digits, decimals) ||
-      (digits | powers_of_ten[decimals]) >= exact_limit) {
+      (digits | powers_of_ten[decimals]) >= exact_limit) [[unlikely]] {
     return parse_with_from_chars(text, value);
   }
   const auto exact = [](std::uint64_t integer) {

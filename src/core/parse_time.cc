@@ -171,7 +171,7 @@ TimeParser::TimeParser(const Spelling& spelling) {
 
 [[gnu::flatten]] Parsed TimeParser::date(std::string_view text, std::int32_t& days) const {
   std::int64_t value = 0;
-  if (!reads_iso_ || text.size() != 10 || !read_iso_date(text.data(), value)) {
+  if (!reads_iso_ || text.size() != 10 || !read_iso_date(text.data(), value)) [[unlikely]] {
     const auto fields = read(text, date_formats_);
     if (!fields) return Parsed::malformed;
     if (const Parsed parsed = to_microseconds(*fields, value); parsed != Parsed::ok) return parsed;
@@ -186,7 +186,7 @@ TimeParser::TimeParser(const Spelling& spelling) {
                                               std::int64_t& microseconds) const {
   constexpr std::size_t iso_size = 19;
   std::int64_t seconds = 0;
-  if (!reads_iso_ || text.size() < iso_size || !read_iso_time(text.data(), seconds)) {
+  if (!reads_iso_ || text.size() < iso_size || !read_iso_time(text.data(), seconds)) [[unlikely]] {
     return formatted_timestamp(text, period, microseconds);
   }
   std::string_view ending = text.substr(iso_size);

@@ -1,5 +1,7 @@
 #include "core/convert.h"
 
+#include <cerrno>
+#include <chrono>
 #include <cstdlib>
 #include <ctime>
 #include <random>
@@ -175,7 +177,7 @@ TEST(Convert, NumbersMatchTheCLibraryAndArrow) {
   }
   const auto doubles = convert_all<arrow::DoubleArray>(texts, "float64");
   const auto floats = convert_all<arrow::FloatArray>(texts, "float32");
-  const auto decimals = convert_all<arrow::Decimal128Array>(texts, "decimal(38,10)");
+  const auto decimals = convert_all<arrow::Decimal128Array>(texts, "decimal(38,6)");
   for (int i = 0; i < std::ssize(texts); ++i) {
     ASSERT_EQ(doubles->Value(i), std::strtod(texts[i].c_str(), nullptr)) << texts[i];
     ASSERT_EQ(floats->Value(i), std::strtof(texts[i].c_str(), nullptr)) << texts[i];
@@ -183,9 +185,46 @@ TEST(Convert, NumbersMatchTheCLibraryAndArrow) {
     std::int32_t precision = 0;
     std::int32_t scale = 0;
     require(arrow::Decimal128::FromString(texts[i], &written, &precision, &scale));
-    const auto rescaled = written.Rescale(scale, 10);
+    const auto rescaled = written.Rescale(scale, 6);
     ASSERT_EQ(decimals->IsValid(i), rescaled.ok()) << texts[i];
     ASSERT_EQ(arrow::Decimal128(decimals->Value(i)), rescaled.ValueOr(0)) << texts[i];
+  }
+}
+
+TEST(Convert, IntegersMatchTheCLibraryOnDamagedDigits) {
+  std::mt19937_64 random(2);  // NOLINT(bugprone-random-generator-seed)
+  std::vector<std::string> texts;
+  for (int i = 0; i < 5000; ++i) {
+    std::string& text = texts.emplace_back(std::to_string(random() >> random() % 64));
+    if (i % 2 == 0) text[random() % text.size()] = "-./:\xB0\xFF"[random() % 6];
+  }
+  const auto integers = convert_all<arrow::Int64Array>(texts, "int64");
+  const auto doubles = convert_all<arrow::DoubleArray>(texts, "float64");
+  for (int i = 0; i < std::ssize(texts); ++i) {
+    char* end = nullptr;
+    errno = 0;
+    const std::int64_t integer = std::strtoll(texts[i].c_str(), &end, 10);
+    const bool is_integer = *end == 0 && errno == 0;
+    ASSERT_EQ(integers->IsValid(i), is_integer) << texts[i];
+    ASSERT_EQ(integers->Value(i), is_integer ? integer : 0) << texts[i];
+    const double number = std::strtod(texts[i].c_str(), &end);
+    ASSERT_EQ(doubles->IsValid(i), *end == 0) << texts[i];
+    ASSERT_EQ(doubles->Value(i), *end == 0 ? number : 0) << texts[i];
+  }
+}
+
+TEST(Convert, DatesMatchTheStandardCalendar) {
+  for (const int year : {1, 4, 100, 1600, 1900, 1969, 1970, 2000, 2023, 2024, 2100, 9999}) {
+    std::vector<std::string> texts;
+    for (unsigned i = 0; i < 14 * 33; ++i)
+      texts.push_back(fmt::format("{:04}-{:02}-{:02}", year, i / 33, i % 33));
+    const auto dates = convert_all<arrow::Date32Array>(texts, "date");
+    for (unsigned i = 0; i < texts.size(); ++i) {
+      const auto date = std::chrono::year(year) / std::chrono::month(i / 33) / std::chrono::day(i % 33);
+      ASSERT_EQ(dates->IsValid(i), date.ok()) << texts[i];
+      ASSERT_EQ(dates->Value(i), date.ok() ? std::chrono::sys_days(date).time_since_epoch().count() : 0)
+          << texts[i];
+    }
   }
 }
 

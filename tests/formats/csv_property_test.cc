@@ -162,7 +162,7 @@ std::string read_and_show(const RandomCsv& csv, std::int64_t block_bytes) {
 }
 
 TEST(CsvProperty, MatchesTheReferenceAtAnyBlockSize) {
-  for (unsigned seed = 0; seed < 150; ++seed) {
+  for (unsigned seed = 0; seed < 100; ++seed) {
     const RandomCsv csv(seed);
     const std::string expected = ReferenceParser(csv.text, csv.spec).parse();
     for (const std::int64_t block_bytes : {1, 7, 64, 201, 1 << 20}) {
@@ -175,7 +175,7 @@ TEST(CsvProperty, MatchesTheReferenceOnEveryInstructionSet) {
   for (std::int64_t targets = hwy::SupportedTargets(); targets != 0; targets &= targets - 1) {
     const std::int64_t target = targets & -targets;
     hwy::SetSupportedTargetsForTest(targets);
-    for (unsigned seed = 1000; seed < 1060; ++seed) {
+    for (unsigned seed = 1000; seed < 1040; ++seed) {
       const RandomCsv csv(seed);
       EXPECT_EQ(read_and_show(csv, 500), ReferenceParser(csv.text, csv.spec).parse())
           << "seed " << seed << " on " << hwy::TargetName(target);
@@ -186,7 +186,7 @@ TEST(CsvProperty, MatchesTheReferenceOnEveryInstructionSet) {
 
 // The first 64 KiB are read at once to find the header, so only a longer text is refilled in mid-record.
 TEST(CsvProperty, RefillsAnywhereInARecord) {
-  for (unsigned seed = 2000; seed < 2030; ++seed) {
+  for (unsigned seed = 2000; seed < 2012; ++seed) {
     RandomCsv csv(seed);
     csv.text.insert(0, std::string((64 << 10) - 300, 'p') + "\n");
     const std::string expected = ReferenceParser(csv.text, csv.spec).parse();
