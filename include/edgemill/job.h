@@ -112,7 +112,4 @@ using Variables = std::map<std::string, std::string>;
 Job read_job(const std::filesystem::path& file, const Variables& variables = {});
 Job parse_job(const std::string& yaml, const std::filesystem::path& file, const Variables& variables = {});
 
-// The text of a commented job for these files, folders or globs, with paths relative to `job_file`.
-std::string draft_job(const std::vector<std::string>& sources, const std::filesystem::path& job_file);
-
 }  // namespace edgemill

@@ -21,4 +21,7 @@ struct OutputOptions {
 // Writes the table and returns its number of rows. A file appears only once it is complete.
 std::int64_t write_table(const Table& table, const OutputOptions& options = {});
 
+// Likewise for text, such as a job.
+void write_text(const std::string& text, const std::filesystem::path& file);
+
 }  // namespace edgemill

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <tbb/task_arena.h>
 
+#include "core/arrow_status.h"
 #include "core/names.h"
 #include "formats/table_writer.h"
 
@@ -61,6 +62,12 @@ std::int64_t write_table(const Table& table, const OutputOptions& options) {
     if (options.stop.stop_requested()) throw Cancelled();
     throw;
   }
+}
+
+void write_text(const std::string& text, const std::filesystem::path& file) {
+  FileWriter writer(file, {});
+  require(writer.Write(text), writer.name());
+  writer.commit();
 }
 
 }  // namespace edgemill

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace edgemill {
+
+// What cannot be told from the files. Both apply to every text file, and are as in SourceSpec.
+struct DraftOptions {
+  std::string encoding;
+  std::string delimiter;
+};
+
+struct JobDraft {
+  std::string yaml;
+  std::vector<std::string> mappings;  // a line on each, such as "edges transfer: account -> account, ..."
+  std::vector<std::string> notes;     // what the samples left in doubt; each is also a comment in the job
+};
+
+// A commented job for these files, folders or globs, with paths relative to `job_file`. It samples the start
+// of each file and writes nothing.
+JobDraft draft_job(const std::vector<std::string>& sources, const std::filesystem::path& job_file,
+                   const DraftOptions& options = {});
+
+}  // namespace edgemill

@@ -1,0 +1,251 @@
+// `init`: finds the sources, samples them, drafts a graph, and here writes it all down as YAML.
+#include "edgemill/draft.h"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/json_text.h"
+#include "core/names.h"
+#include "core/types.h"
+#include "pipeline/draft_graph.h"
+
+namespace edgemill {
+namespace draft {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Text as a YAML scalar that any YAML reader gives back as that text, and in which no variable is replaced.
+std::string scalar(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_./-").find(c) != std::string_view::npos;
+  };
+  const bool starts_well = text.starts_with("../") || text.starts_with('/') || text.starts_with('_') ||
+                           (!text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) != 0);
+  const bool is_keyword = has_any({fold_name(text)}, "null true false yes no on off");
+  if (starts_well && !is_keyword && std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string json;
+  append_json_string(json, text);
+  std::string yaml;
+  for (std::size_t i = 0; i < json.size(); ++i) {
+    const auto next = static_cast<unsigned char>(json[i + 1]);
+    if (json[i] == '\xC2' && next >= 0x80 && next < 0xA0) {
+      yaml += fmt::format("\\u{:04x}", next);
+      ++i;
+    } else {
+      yaml += json[i] == '$' && next == '{' ? "$$" : json[i] == '\x7F' ? "\\u007f" : json.substr(i, 1);
+    }
+  }
+  return yaml;
+}
+
+std::string list(std::vector<std::string> items) {
+  for (std::string& item : items) item = scalar(item);
+  return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+std::string one_or_list(const std::vector<std::string>& items) {
+  return items.size() == 1 ? scalar(items[0]) : list(items);
+}
+
+std::vector<std::string> names_of(const std::vector<const Column*>& columns) {
+  std::vector<std::string> names(columns.size());
+  std::ranges::transform(columns, names.begin(), &Column::name);
+  return names;
+}
+
+// A path outside the job's folder stays absolute if it was given so.
+std::string path_from(const fs::path& folder, const fs::path& path) {
+  if (path == "-") return path;
+  const fs::path whole = fs::absolute(path);
+  const fs::path relative = (fs::weakly_canonical(whole.parent_path()) / whole.filename())
+                                .lexically_normal()
+                                .lexically_proximate(folder);
+  if (path.is_absolute() && *relative.begin() == "..") return path;
+  return relative == "-" ? "./-" : relative;
+}
+
+class DraftWriter {
+ public:
+  DraftWriter(const DraftGraph& graph, const fs::path& job_file)
+      : graph_(graph),
+        job_file_(job_file),
+        folder_(fs::weakly_canonical(fs::absolute(job_file).parent_path())) {
+    for (const auto* mappings : {&graph.vertices, &graph.edges}) {
+      for (const DraftMapping& mapping : *mappings)
+        std::ranges::for_each(mapping.references, [&](const auto& r) { add_ids(r); });
+    }
+  }
+
+  JobDraft write(const std::vector<Sample>& samples, const std::vector<std::string>& notes) {
+    line("# Drafted by `edgemill init` from the first rows of each file; docs/job.md explains every key.");
+    line("# A later row that does not fit a type given here is rejected and kept, never changed.");
+    for (const std::string& note : notes) doubt("", note);
+    line("into: " + scalar(job_file_.stem().string() + ".graph"));
+    line("\nsources:");
+    for (const Sample& sample : samples) write_source(sample);
+    if (!graph_.vertices.empty()) line("\nvertices:");
+    for (const DraftMapping& mapping : graph_.vertices) write_vertices(mapping);
+    if (!graph_.edges.empty()) line("\nedges:");
+    for (const DraftMapping& mapping : graph_.edges) write_edges(mapping);
+    return std::move(draft_);
+  }
+
+ private:
+  struct IdEvidence {
+    bool has_values = false;
+    bool is_integer = true;
+  };
+
+  void add_ids(const Reference& reference) {
+    std::vector<IdEvidence>& parts = ids_[reference.label];
+    parts.resize(reference.id.size());
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      parts[i].has_values |= !reference.id[i]->values.empty();
+      parts[i].is_integer &= reference.id[i]->is_integer;
+    }
+  }
+
+  std::string id_type(const std::string& label) const {
+    std::vector<std::string> types;
+    for (const IdEvidence& part : ids_.at(label))
+      types.emplace_back(part.has_values && part.is_integer ? "int64" : "string");
+    return one_or_list(types);
+  }
+
+  void line(const std::string& text) { draft_.yaml += text + '\n'; }
+
+  void doubt(std::string_view indent, const std::string& text) {
+    line(fmt::format("{}# Check: {}", indent, printable(text)));
+    draft_.notes.push_back(text);
+  }
+
+  void write_source(const Sample& sample) {
+    const SourceSpec& spec = sample.spec;
+    const auto option = [&](std::string_view key, const std::string& value) {
+      if (!value.empty()) line(fmt::format("    {}: {}", key, scalar(value)));
+    };
+    line(fmt::format("  {}:", scalar(spec.name)));
+    for (const std::string& note : sample.notes) doubt("    ", note);
+    std::vector<std::string> paths = spec.paths;
+    for (std::string& path : paths) path = path_from(folder_, path);
+    line("    path: " + one_or_list(paths));
+    option("encoding", spec.encoding);
+    option("delimiter", spec.delimiter);
+    option("comment", spec.comment);
+    if (!spec.header.empty()) line("    header: " + list(spec.header));
+    if (!spec.spelling.null_values.empty()) line("    null_values: " + list(spec.spelling.null_values));
+    option("date_format", spec.spelling.date_format);
+    option("timestamp_format", spec.spelling.timestamp_format);
+    option("decimal_mark", spec.spelling.decimal_mark);
+    option("thousands_mark", spec.spelling.thousands_mark);
+    if (std::ranges::any_of(sample.columns,
+                            [](const Column& c) { return c.inferred && c.type->Equals(timestamp_type()); })) {
+      line("    # time_zone: Europe/Oslo  # for times with no offset; without it they are UTC");
+    }
+  }
+
+  void write_start(const DraftMapping& mapping) {
+    line("  # " + printable(mapping.reason));
+    for (const std::string& text : mapping.doubts) doubt("  ", text);
+    line("  - label: " + scalar(mapping.label));
+    line("    source: " + scalar(mapping.sample->spec.name));
+  }
+
+  void write_properties(const DraftMapping& mapping) {
+    line(mapping.properties.empty() ? "    properties: {}" : "    properties:");
+    std::vector<std::string> taken = names_of(mapping.properties);
+    for (const Column* column : mapping.properties) {
+      if (!column->ambiguity.empty()) {
+        doubt("      ", fmt::format("{} in {} is left as text: {}", quote(column->name),
+                                    mapping.sample->spec.name, column->ambiguity));
+      }
+      const std::string type = scalar(type_name(*column->type));
+      // Exports use these names for columns of their own.
+      if (column->name.find(' ') == std::string::npos && has_any({column->name}, "_id _from _to _label")) {
+        line(fmt::format("      {}: {{type: {}, column: {}}}", claim_name(column->name.substr(1), taken),
+                         type, column->name));
+      } else {
+        line(fmt::format("      {}: {}", scalar(column->name), type));
+      }
+    }
+  }
+
+  void write_vertices(const DraftMapping& mapping) {
+    const std::vector<std::string> id = names_of(mapping.references[0].id);
+    write_start(mapping);
+    line("    id: " + one_or_list(id));
+    line("    id_type: " + id_type(mapping.label));
+    write_properties(mapping);
+    draft_.mappings.push_back(fmt::format("vertices {} from {}, with id {}", mapping.label,
+                                          mapping.sample->spec.name, fmt::join(id, " and ")));
+  }
+
+  void write_end(std::string_view key, const Reference& end) {
+    const bool is_listed = std::ranges::count(graph_.vertices, end.label, &DraftMapping::label) > 0;
+    line(fmt::format("    {}: {{label: {}, id: {}{}", key, scalar(end.label), one_or_list(names_of(end.id)),
+                     is_listed ? "}" : ", id_type: " + id_type(end.label) + "}  # created as they are met"));
+  }
+
+  void write_edges(const DraftMapping& mapping) {
+    const Reference& from = mapping.references[0];
+    const Reference& to = mapping.references[1];
+    write_start(mapping);
+    write_end("from", from);
+    write_end("to", to);
+    if (mapping.is_foreign_key) line("    key: []\n    optional: true");
+    write_properties(mapping);
+    draft_.mappings.push_back(fmt::format(
+        "edges {} from {}: {} ({}) -> {} ({})", mapping.label, mapping.sample->spec.name, from.label,
+        fmt::join(names_of(from.id), ", "), to.label, fmt::join(names_of(to.id), ", ")));
+  }
+
+  const DraftGraph& graph_;
+  fs::path job_file_;
+  fs::path folder_;
+  std::map<std::string, std::vector<IdEvidence>> ids_;  // for each part of each label's id
+  JobDraft draft_;
+};
+
+std::vector<Sample> sample_all(const std::vector<std::string>& paths, const DraftOptions& options,
+                               std::vector<std::string>& notes) {
+  std::vector<Sample> samples;
+  try {
+    for (FoundSource& source : find_sources(paths, options, notes)) {
+      Sample sample = sample_source(std::move(source));
+      if (sample.columns.empty()) {
+        notes.push_back(printable(sample.spec.paths.front()) + " has no columns, and is left out");
+      } else {
+        samples.push_back(std::move(sample));
+      }
+    }
+  } catch (DataError& error) {
+    // The readers' advice is for a job, which does not exist yet.
+    for (Problem& problem : error.problems()) {
+      if (problem.fix.find("encoding:") != std::string::npos)
+        problem.fix += "; for init, give it as --encoding NAME";
+    }
+    throw;
+  }
+  return samples;
+}
+
+}  // namespace
+}  // namespace draft
+
+JobDraft draft_job(const std::vector<std::string>& sources, const std::filesystem::path& job_file,
+                   const DraftOptions& options) {
+  std::vector<std::string> notes;
+  std::vector<draft::Sample> samples = draft::sample_all(sources, options, notes);
+  if (samples.empty()) {
+    throw UsageError(Problem{.what = "the files are empty, so there is nothing to draft a job from",
+                             .fix = "give files that have a header or some rows"});
+  }
+  return draft::DraftWriter(draft::draft_graph(samples), job_file).write(samples, notes);
+}
+
+}  // namespace edgemill
