@@ -40,6 +40,8 @@ struct Counts {
   std::int64_t created = 0;
   std::int64_t updated = 0;
   std::int64_t deleted = 0;
+
+  Counts& operator+=(const Counts& other);
 };
 
 struct MappingReport {

@@ -1,0 +1,51 @@
+#include "edgemill/graph.h"
+
+#include <arrow/type.h>
+
+#include "store/catalog.h"
+#include "store/tables.h"
+#include "store/verify.h"
+
+namespace edgemill {
+namespace {
+
+std::vector<PropertyInfo> describe(const std::vector<Property>& properties) {
+  std::vector<PropertyInfo> described;
+  described.reserve(properties.size());
+  for (const Property& property : properties) described.push_back({property.name, type_name(*property.type)});
+  return described;
+}
+
+}  // namespace
+
+Graph::Graph(const std::filesystem::path& folder, std::optional<std::int64_t> version) {
+  const store::Folder place{&local_file_system(), folder};
+  snapshot_ = std::make_shared<store::Snapshot>(place, store::Catalog(place).read_version(version));
+}
+
+GraphInfo Graph::info() const {
+  store::Manifest manifest = snapshot_->manifest();
+  GraphInfo info{.version = manifest.version, .committed_at = manifest.committed_at};
+  for (const VertexLabel& label : manifest.schema.vertices) {
+    auto& added = info.vertices.emplace_back(label.name, manifest.vertex_counts[label.name]);
+    for (const IdPartType part : label.id_type) added.id_type.emplace_back(id_part_name(part));
+    added.properties = describe(label.properties);
+  }
+  for (const EdgeLabel& label : manifest.schema.edges) {
+    info.edges.push_back(
+        {label.name, manifest.edge_counts[label.name], label.ends, describe(label.properties)});
+  }
+  for (const auto& part : snapshot_->parts()) {
+    if (part->info().kind == store::PartKind::rejects)
+      info.rejected += static_cast<std::int64_t>(part->info().count);
+    for (const auto& [role, segment] : part->info().segments) info.bytes += segment.stored_bytes();
+  }
+  return info;
+}
+
+Table Graph::vertices(const std::string& label) const { return store::vertex_table(snapshot_, label); }
+Table Graph::edges(const std::string& label) const { return store::edge_table(snapshot_, label); }
+Table Graph::rejects() const { return store::reject_table(snapshot_); }
+VerifyReport Graph::verify() const { return store::verify(*snapshot_); }
+
+}  // namespace edgemill

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <stop_token>
+
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
+#include "edgemill/error.h"
+
+namespace edgemill {
+
+// Runs `work` with that many threads for its parallel parts; 0 means one for each core.
+template <class Work>
+auto with_threads(int threads, Work work) {
+  constexpr int most_threads = 1024;
+  if (threads < 0 || threads > most_threads) {
+    throw UsageError(Problem{.what = "the number of threads is out of range", .fix = "give 1 to 1024"});
+  }
+  if (threads == 0) return work();
+  // TBB would otherwise stop at the number of cores.
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism,
+                                  std::max(threads, tbb::this_task_arena::max_concurrency()));
+  return tbb::task_arena(threads).execute(work);
+}
+
+inline void throw_if_stopped(const std::stop_token& stop) {
+  if (stop.stop_requested()) throw Cancelled();
+}
+
+}  // namespace edgemill

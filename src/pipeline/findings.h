@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "edgemill/job.h"
+
+namespace edgemill::pipeline {
+
+// Collects what is wrong with a job, or worth saying about it, so that the user hears it all at once.
+class Findings {
+ public:
+  explicit Findings(const Job& job) : file_(job.file), mistakes_(job.mistakes) {}
+
+  void add(Problem problem) { mistakes_.push_back(std::move(problem)); }
+  void mistake(int line, std::string what, std::string fix) {
+    add({.file = file_, .line = line, .what = std::move(what), .fix = std::move(fix)});
+  }
+  void note(const std::string& text) {
+    if (std::ranges::find(notes_, text) == notes_.end()) notes_.push_back(text);
+  }
+
+  bool has_mistakes() const { return !mistakes_.empty(); }
+  const std::vector<std::string>& notes() const { return notes_; }
+
+  void throw_mistakes() {
+    if (mistakes_.empty()) return;
+    std::ranges::stable_sort(mistakes_, {}, [&](const Problem& problem) {
+      return std::pair(problem.file != file_, problem.line);
+    });
+    throw UsageError(mistakes_);
+  }
+
+ private:
+  std::string file_;
+  std::vector<Problem> mistakes_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace edgemill::pipeline

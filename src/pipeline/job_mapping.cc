@@ -1,0 +1,102 @@
+#include "pipeline/job_mapping.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/json_text.h"
+#include "core/schema.h"
+
+namespace edgemill::pipeline {
+namespace {
+
+// One `key=["value",...]` line for each setting that is not at its default, so that a release with more
+// settings still gives an old job its old definition.
+class Definition {
+ public:
+  void add_list(std::string_view key, const std::vector<std::string>& values) {
+    text_ += fmt::format("{}=[", key);
+    for (const std::string& value : values) {
+      if (&value != values.data()) text_ += ',';
+      append_json_string(text_, value);
+    }
+    text_ += "]\n";
+  }
+
+  void add(std::string_view key, const std::vector<std::string>& values) {
+    if (!values.empty()) add_list(key, values);
+  }
+
+  void add(std::string_view key, const std::string& value) {
+    if (!value.empty()) add_list(key, {value});
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+void add_source(Definition& definition, const SourceSpec& source) {
+  definition.add("format", source.format);
+  definition.add("encoding", source.encoding);
+  definition.add("delimiter", source.delimiter);
+  if (source.quote) definition.add_list("quote", {*source.quote});
+  definition.add("comment", source.comment);
+  if (source.skip_lines) definition.add("skip_lines", std::to_string(*source.skip_lines));
+  definition.add("header", source.header);
+  const Spelling& spelling = source.spelling;
+  definition.add("null_values", spelling.null_values);
+  definition.add("date_format", spelling.date_format);
+  definition.add("timestamp_format", spelling.timestamp_format);
+  definition.add("time_zone", spelling.time_zone);
+  definition.add("decimal_mark", spelling.decimal_mark);
+  definition.add("thousands_mark", spelling.thousands_mark);
+  definition.add("list_separator", spelling.list_separator);
+}
+
+}  // namespace
+
+std::string JobMapping::definition() const {
+  Definition definition;
+  definition.add(edge != nullptr ? "edges" : "vertices", label);
+  for (const VertexRef* end : ends) {
+    if (edge != nullptr) definition.add("end", end->label);
+    definition.add("id", names_of(end->id));
+    definition.add("id_type", end->id_type);
+  }
+  if (edge != nullptr && edge->key) definition.add_list("key", names_of(*edge->key));
+  if (edge != nullptr && edge->missing_vertex) {
+    definition.add("missing_vertex", *edge->missing_vertex == MissingVertex::create ? "create" : "reject");
+  }
+  if (spec->properties) {
+    std::vector<PropertySpec> properties = *spec->properties;
+    std::ranges::sort(properties, {}, &PropertySpec::name);
+    definition.add_list("properties", {});
+    for (const PropertySpec& property : properties) {
+      definition.add_list("property", {property.name, property.type, property.column});
+    }
+  }
+  if (spec->unfold) definition.add("unfold", spec->unfold->name);
+  if (spec->optional) definition.add("optional", "true");
+  if (source != nullptr) add_source(definition, *source);
+  return definition.text();
+}
+
+std::vector<JobMapping> list_mappings(const Job& job) {
+  std::vector<JobMapping> mappings;
+  const auto add = [&](const MappingSpec& spec, const std::string& label, const EdgeMapping* edge,
+                       std::vector<const VertexRef*> ends) {
+    const std::string usual = fmt::format("{}:{}", label, spec.source);
+    std::string name = spec.name.empty() ? usual : spec.name;
+    for (int n = 2; spec.name.empty() && find_named(mappings, name) != nullptr; ++n)
+      name = fmt::format("{}#{}", usual, n);
+    mappings.push_back({name, label, &spec, edge, find_named(job.sources, spec.source), std::move(ends)});
+  };
+  for (const VertexMapping& mapping : job.vertices)
+    add(mapping, mapping.vertex.label, nullptr, {&mapping.vertex});
+  for (const EdgeMapping& mapping : job.edges)
+    add(mapping, mapping.label, &mapping, {&mapping.from, &mapping.to});
+  return mappings;
+}
+
+}  // namespace edgemill::pipeline

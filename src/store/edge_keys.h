@@ -1,0 +1,42 @@
+// Edges that have a key. Rows with the same ends lie side by side once they are sorted for the adjacency,
+// so repeats are found there and need no table of their own.
+#pragma once
+
+#include <array>
+
+#include "store/column.h"
+#include "store/link_sort.h"
+#include "store/row_part_writer.h"
+
+namespace edgemill::store {
+
+// A 128-bit hash of each element's key values, for key_column.
+std::shared_ptr<arrow::Array> hash_edge_keys(const arrow::ArrayVector& key);
+Type edge_key_type();
+
+class RepeatFinder {
+ public:
+  // `new_rows` are not in the snapshot yet. Both must outlive this.
+  RepeatFinder(const Snapshot& snapshot, const Part& new_rows);
+
+  // Moves the sorted out-links that create an edge to the front and returns them. The others are added to
+  // `repeats`. Any thread may call it.
+  std::span<Link> remove_repeats(std::span<Link> links, std::vector<Repeat>& repeats) const;
+
+ private:
+  struct Adjacency {
+    AdjacencyIndex index;
+    std::span<const VertexNumber> neighbours;
+    std::span<const std::uint32_t> edges;
+    EdgeNumber first_edge;
+  };
+
+  void add_stored_edges(const Link& pair, std::vector<EdgeNumber>& edges) const;
+
+  const Snapshot& snapshot_;
+  EdgeNumber first_new_;
+  std::vector<Adjacency> stored_;
+  Column keys_;
+};
+
+}  // namespace edgemill::store

@@ -1,0 +1,199 @@
+#include "store/link_sort.h"
+
+#include <array>
+#include <numeric>
+
+#include <tbb/parallel_for.h>
+#include <tbb/parallel_pipeline.h>
+
+#include "core/threads.h"
+
+namespace edgemill::store {
+namespace {
+
+// Two buffers of this many links fit a core's second-level cache.
+constexpr std::uint64_t cached_links = 24 << 10;
+constexpr std::uint64_t usual_most_buckets = 4096;
+constexpr int most_cell_bits = 14;
+
+struct Bucket {
+  VertexNumber first_vertex;
+  std::uint64_t vertices;
+  std::uint64_t start;
+  std::uint64_t count;
+};
+
+// A slice is a thread's share of the batches, and a cell is a run of vertices that is counted as one.
+struct Layout {
+  int cell_shift = 0;
+  std::vector<std::uint16_t> bucket_of_cell;
+  std::vector<Bucket> buckets;
+  std::vector<std::vector<std::uint64_t>> starts;  // by slice, then bucket
+};
+
+// One thread's walk over its share of the edges.
+struct Slices {
+  const EdgeList& edges;
+  Direction direction;
+  bool release;
+  const std::stop_token& stop;
+  std::size_t count;
+
+  template <class Each>
+  void for_each(std::size_t slice, Each each) const {
+    const bool filtered = edges.left_out.size() > 0;
+    for (std::size_t b = edges.batches * slice / count; b < edges.batches * (slice + 1) / count; ++b) {
+      throw_if_stopped(stop);
+      const EdgeBatch batch = edges.batch(b);
+      const auto vertices = direction == Direction::out ? batch.from : batch.to;
+      const auto neighbours = direction == Direction::out ? batch.to : batch.from;
+      for (std::uint32_t i = 0; i < vertices.size(); ++i) {
+        if (filtered && edges.left_out.contains(batch.first_edge + i)) continue;
+        each(Link{vertices[i], neighbours[i], batch.first_edge + i});
+      }
+      if (release) edges.release(batch);
+    }
+  }
+};
+
+Layout plan_buckets(const Slices& slices) {
+  const EdgeList& edges = slices.edges;
+  const int cell_bits = std::min<int>(most_cell_bits, std::bit_width(edges.edges / 256));
+  const int shift = std::max(0, static_cast<int>(std::bit_width(edges.vertices - 1)) - cell_bits);
+  const std::size_t cells = ((edges.vertices - 1) >> shift) + 1;
+  std::vector counts(slices.count, std::vector<std::uint32_t>(cells));
+  tbb::parallel_for(std::size_t{0}, slices.count, [&](std::size_t slice) {
+    slices.for_each(slice, [count = counts[slice].data(), shift](Link link) {
+      ++count[std::uint64_t{link.vertex} >> shift];
+    });
+  });
+
+  Layout layout{.cell_shift = shift};
+  layout.starts.resize(slices.count);
+  const std::uint64_t target = std::max(cached_links, edges.edges / usual_most_buckets);
+  for (std::size_t cell = 0; cell < cells; ++cell) {
+    std::uint64_t in_cell = 0;
+    for (const auto& count : counts) in_cell += count[cell];
+    if (cell == 0 || layout.buckets.back().count + in_cell > target) {
+      layout.buckets.push_back({.first_vertex = static_cast<VertexNumber>(cell << shift)});
+      for (auto& starts : layout.starts) starts.push_back(0);
+    }
+    layout.buckets.back().vertices += std::uint64_t{1} << shift;
+    layout.buckets.back().count += in_cell;
+    layout.bucket_of_cell.push_back(static_cast<std::uint16_t>(layout.buckets.size() - 1));
+    for (std::size_t slice = 0; slice < slices.count; ++slice)
+      layout.starts[slice].back() += counts[slice][cell];
+  }
+  // Earlier slices come first within a bucket, which keeps parallel edges in the order of their numbers.
+  std::uint64_t total = 0;
+  for (std::size_t bucket = 0; bucket < layout.buckets.size(); ++bucket) {
+    layout.buckets[bucket].start = total;
+    for (auto& starts : layout.starts) total += std::exchange(starts[bucket], total);
+  }
+  return layout;
+}
+
+void deal_to_memory(const Slices& slices, const Layout& layout, std::size_t slice, Link* links) {
+  std::vector<Link*> cursors;
+  for (const std::uint64_t start : layout.starts[slice]) cursors.push_back(links + start);
+  slices.for_each(slice, [next = cursors.data(), bucket_of = layout.bucket_of_cell.data(),
+                          shift = layout.cell_shift](Link link) {
+    Link* place = next[bucket_of[std::uint64_t{link.vertex} >> shift]]++;
+    *place = link;
+    __builtin_prefetch(place + 6, 1);  // There are more streams here than the hardware follows.
+  });
+}
+
+void deal_to_file(const Slices& slices, const Layout& layout, std::size_t slice, File& file,
+                  std::int64_t memory) {
+  const std::size_t buckets = layout.buckets.size();
+  const auto capacity = std::clamp<std::size_t>(memory / slices.count / buckets / sizeof(Link), 256, 8192);
+  LargeVector<Link> buffers(buckets * capacity);
+  std::vector<std::uint32_t> filled(buckets);
+  std::vector<std::uint64_t> next = layout.starts[slice];
+  const auto flush = [&](std::size_t bucket) {
+    const std::span full(&buffers[bucket * capacity], std::exchange(filled[bucket], 0));
+    file.write(static_cast<std::int64_t>(next[bucket] * sizeof(Link)), std::as_bytes(full));
+    next[bucket] += full.size();
+  };
+  slices.for_each(slice, [&](Link link) {
+    const std::size_t bucket = layout.bucket_of_cell[std::uint64_t{link.vertex} >> layout.cell_shift];
+    Link* place = &buffers[bucket * capacity + filled[bucket]];
+    *place = link;
+    __builtin_prefetch(place + 6, 1);
+    if (++filled[bucket] == capacity) flush(bucket);
+  });
+  for (std::size_t bucket = 0; bucket < buckets; ++bucket) flush(bucket);
+}
+
+// A stable radix sort, least significant digit first. The result is in `links` or in `spare`.
+std::span<Link> sort_bucket(std::span<Link> links, std::span<Link> spare, const Bucket& bucket,
+                            std::uint64_t vertices) {
+  constexpr int most_digit_bits = 11;
+  const int neighbour_bits = std::bit_width(vertices - 1);
+  const int key_bits = std::max<int>(1, neighbour_bits + std::bit_width(bucket.vertices - 1));
+  const int passes = (key_bits + most_digit_bits - 1) / most_digit_bits;
+  const int digit_bits = (key_bits + passes - 1) / passes;
+  const std::uint64_t mask = (std::uint64_t{1} << digit_bits) - 1;
+  const auto key = [first = bucket.first_vertex, scale = std::uint64_t{1} << neighbour_bits](
+                       const Link& link) { return (link.vertex - first) * scale + link.neighbour; };
+  std::array<std::uint32_t, 1 << most_digit_bits> counts{};
+  std::array<std::uint32_t, 1 << most_digit_bits> places{};
+  for (const Link& link : links) ++counts[key(link) & mask];
+  for (int pass = 0; pass < passes; ++pass) {
+    std::exclusive_scan(counts.begin(), counts.begin() + mask + 1, places.begin(), std::uint32_t{0});
+    counts.fill(0);
+    // Each pass counts the digits for the next.
+    for (const int shift = pass * digit_bits; const Link link : links) {
+      const std::uint64_t rest = key(link) >> shift;
+      spare[places[rest & mask]++] = link;
+      if (pass + 1 < passes) ++counts[(rest >> digit_bits) & mask];
+    }
+    std::swap(links, spare);
+  }
+  return links;
+}
+
+}  // namespace
+
+void LinkSorter::sort(const EdgeList& edges, Direction direction, const Visit& visit) {
+  if (edges.edges == 0) return;
+  const auto threads = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
+  // The ends that we read are mapped, and count as well.
+  const bool spills =
+      edges.edges * (sizeof(Link) + 2 * sizeof(VertexNumber)) > static_cast<std::uint64_t>(memory_);
+  const Slices slices{edges, direction, spills, stop_, std::min(threads, edges.batches)};
+  const Layout layout = plan_buckets(slices);
+  const std::unique_ptr<File> file = spills ? files_.scratch_file() : nullptr;
+  if (!spills) links_.resize(edges.edges);
+  tbb::parallel_for(std::size_t{0}, slices.count, [&](std::size_t slice) {
+    spills ? deal_to_file(slices, layout, slice, *file, memory_ / 4)
+           : deal_to_memory(slices, layout, slice, links_.data());
+  });
+
+  std::size_t next = 0;
+  const auto take_bucket = [&](tbb::flow_control& flow) {
+    throw_if_stopped(stop_);
+    if (next == layout.buckets.size()) flow.stop();
+    return next++;
+  };
+  const auto sort_and_visit = [&](std::size_t index) {
+    const Bucket& bucket = layout.buckets[index];
+    LargeVector<Link> spare(bucket.count);
+    LargeVector<Link> read(spills ? bucket.count : 0);
+    const auto bytes = std::as_writable_bytes(std::span(read));
+    if (spills && file->read(static_cast<std::int64_t>(bucket.start * sizeof(Link)), bytes) != bytes.size()) {
+      throw IoError(Problem{.file = files_.folder().segments(), .what = "a scratch file was cut short"});
+    }
+    const auto links = spills ? std::span(read) : std::span(links_).subspan(bucket.start, bucket.count);
+    return visit(sort_bucket(links, spare, bucket, edges.vertices));
+  };
+  using Step = std::function<void()>;
+  tbb::parallel_pipeline(
+      3 * threads,
+      tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, take_bucket) &
+          tbb::make_filter<std::size_t, Step>(tbb::filter_mode::parallel, sort_and_visit) &
+          tbb::make_filter<Step, void>(tbb::filter_mode::serial_in_order, [](const Step& step) { step(); }));
+}
+
+}  // namespace edgemill::store

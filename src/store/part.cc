@@ -1,0 +1,68 @@
+#include "store/part.h"
+
+#include "store/row_segment.h"
+
+namespace edgemill::store {
+
+std::pair<std::uint64_t, std::uint64_t> AdjacencyIndex::positions(VertexNumber vertex) const {
+  std::size_t index = vertex;
+  if (!vertices.empty()) {
+    index = std::ranges::lower_bound(vertices, vertex) - vertices.begin();
+    if (index == vertices.size() || vertices[index] != vertex) return {};
+  }
+  if (index + 1 >= offsets.size()) return {};
+  return {offsets[index], offsets[index + 1]};
+}
+
+Part::Part(const Folder& folder, PartInfo info, std::shared_ptr<const IdTableBuilder> built)
+    : info_(std::move(info)), built_(std::move(built)) {
+  for (const auto& [role, ref] : info_.segments) segments_[role] = std::make_shared<Segment>(folder, ref);
+}
+
+Part::~Part() = default;
+
+template <class T>
+std::span<const T> Part::array_if_any(const std::string& role) const {
+  const auto found = segments_.find(role);
+  if (found == segments_.end()) return {};
+  return found->second->array<T>(found->second->ref().bytes / sizeof(T));
+}
+
+Members Part::members() const {
+  if (info_.end - info_.first == info_.count) return {info_.first, info_.count};
+  return {info_.first, info_.count, segment("members").array<std::uint64_t>(info_.count).data()};
+}
+
+KeyList Part::keys() const {
+  if (built_) return built_->table().keys;
+  const auto bytes = array_if_any<char>("keys");
+  return {bytes.data(), array_if_any<std::uint64_t>("key_offsets").data(), bytes.size() / info_.count};
+}
+
+IdTable Part::id_table() const {
+  return built_ ? built_->table() : IdTable{array_if_any<std::uint64_t>("slots"), keys(), members()};
+}
+
+const RowSegment& Part::rows() const {
+  const std::scoped_lock lock(opening_rows_);
+  if (!rows_) rows_ = std::make_unique<RowSegment>(segments_.at("rows"));
+  return *rows_;
+}
+
+std::span<const std::uint32_t> Part::row_numbers() const {
+  return array_if_any<std::uint32_t>("row_numbers");
+}
+
+AdjacencyIndex Part::adjacency() const {
+  return {array_if_any<VertexNumber>("vertices"), array_if_any<std::uint64_t>("offsets")};
+}
+
+std::span<const VertexNumber> Part::neighbours() const {
+  return segment("neighbours").array<VertexNumber>(info_.count);
+}
+
+std::span<const std::uint32_t> Part::edge_offsets() const {
+  return segment("edges").array<std::uint32_t>(info_.count);
+}
+
+}  // namespace edgemill::store

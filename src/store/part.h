@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "store/id_table.h"
+#include "store/manifest.h"
+
+namespace edgemill::store {
+
+class RowSegment;
+
+// Compressed sparse rows: the edges at positions offsets[i] up to offsets[i + 1] belong to vertex i, or to
+// vertices[i] if those are listed. Each vertex's edges are sorted by neighbour and then by number.
+struct AdjacencyIndex {
+  std::span<const VertexNumber> vertices;
+  std::span<const std::uint64_t> offsets;
+
+  std::pair<std::uint64_t, std::uint64_t> positions(VertexNumber vertex) const;
+};
+
+// Reads one part's segments, each on first use. Which calls apply depends on its kind. Thread-safe.
+class Part {
+ public:
+  // `built` is the table that an ids part was just written from, which is faster to search than its file.
+  Part(const Folder& folder, PartInfo info, std::shared_ptr<const IdTableBuilder> built = nullptr);
+  ~Part();
+
+  const PartInfo& info() const { return info_; }
+  const std::map<std::string, std::shared_ptr<const Segment>>& segments() const { return segments_; }
+
+  // Ids, rows and deletions.
+  Members members() const;
+
+  // Ids.
+  KeyList keys() const;
+  IdTable id_table() const;
+
+  // Rows and rejects. Member i has row row_numbers()[i], or row i if those are empty.
+  const RowSegment& rows() const;
+  std::span<const std::uint32_t> row_numbers() const;
+
+  // Edges. An edge's number is info().first plus its entry in edge_offsets().
+  AdjacencyIndex adjacency() const;
+  std::span<const VertexNumber> neighbours() const;
+  std::span<const std::uint32_t> edge_offsets() const;
+
+ private:
+  const Segment& segment(const std::string& role) const { return *segments_.at(role); }
+  template <class T>
+  std::span<const T> array_if_any(const std::string& role) const;
+
+  PartInfo info_;
+  std::map<std::string, std::shared_ptr<const Segment>> segments_;
+  std::shared_ptr<const IdTableBuilder> built_;
+  mutable std::mutex opening_rows_;
+  mutable std::unique_ptr<const RowSegment> rows_;
+};
+
+}  // namespace edgemill::store

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/target.h"
+#include "store/folder.h"
+
+namespace edgemill::store {
+
+struct WriteOptions {
+  std::int64_t memory = 0;
+  std::stop_token stop;
+};
+
+// The graph in a folder, which the first transaction creates. With `write`, this takes the graph's one
+// writer's lock, or throws IoError; without, it cannot begin a transaction.
+std::unique_ptr<Target> open_store_target(const Folder& folder, const std::optional<WriteOptions>& write);
+
+}  // namespace edgemill::store

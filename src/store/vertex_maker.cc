@@ -1,0 +1,53 @@
+#include "store/vertex_maker.h"
+
+#include <fmt/format.h>
+
+namespace edgemill::store {
+namespace {
+
+// An id table has at most 2^32 slots, half of them empty.
+constexpr std::uint64_t most_vertices = std::uint64_t{1} << 31;
+
+}  // namespace
+
+void VertexMaker::find(IdBatch& batch) const {
+  const std::shared_lock reading(mutex_);
+  made_->table().find(batch);
+}
+
+void VertexMaker::make(IdBatch& batch, std::size_t i) {
+  constexpr std::size_t ahead = 12;
+  if (i + ahead < batch.tags.size()) made_->prefetch(batch.tags[i + ahead]);
+  std::uint64_t& next = stage_.snapshot.manifest().next_vertex;
+  if (next == most_vertices) {
+    throw DataError(Problem{.what = fmt::format("a graph holds at most {} vertices", most_vertices)});
+  }
+  batch.numbers[i] = made_->find_or_add(batch.keys[i], batch.tags[i], static_cast<VertexNumber>(next));
+  if (batch.numbers[i] == next) ++next;
+}
+
+std::int64_t VertexMaker::finish() {
+  const IdTable& table = made_->table();
+  const Members& numbers = table.numbers;
+  if (numbers.count == 0) return 0;
+  PartInfo part{.kind = PartKind::ids,
+                .label = label_,
+                .first = numbers.first,
+                .end = numbers[numbers.count - 1] + 1,
+                .count = numbers.count};
+  part.segments["slots"] = write_segment(stage_.files, table.slots);
+  part.segments["keys"] = write_segment(stage_.files, made_->key_bytes());
+  if (table.keys.offsets != nullptr) {
+    part.segments["key_offsets"] =
+        write_segment(stage_.files, std::span(table.keys.offsets, numbers.count + 1));
+  }
+  if (numbers.listed != nullptr) {
+    part.segments["members"] = write_segment(stage_.files, std::span(numbers.listed, numbers.count));
+  }
+  stage_.snapshot.add(std::move(part), made_);
+  const auto count = static_cast<std::int64_t>(numbers.count);
+  stage_.snapshot.manifest().vertex_counts[label_] += count;
+  return count;
+}
+
+}  // namespace edgemill::store
