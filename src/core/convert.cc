@@ -69,7 +69,8 @@ auto with_parser(const arrow::DataType& type, NumberMarks marks, const TimeParse
   const auto number = [](std::string_view text, auto& value) { return parse_number(text, value); };
   switch (type.id()) {
     case arrow::Type::BOOL: return visit(bool(), parse_bool);
-    case arrow::Type::INT32: return visit(std::int32_t(), with_marks(marks, number));
+    // NOLINTNEXTLINE(bugprone-branch-clone): the types differ
+ case arrow::Type::INT32: return visit(std::int32_t(), with_marks(marks, number));
     case arrow::Type::INT64: return visit(std::int64_t(), with_marks(marks, number));
     case arrow::Type::FLOAT: return visit(float(), with_marks(marks, number));
     case arrow::Type::DOUBLE: return visit(double(), with_marks(marks, number));

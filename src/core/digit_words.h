@@ -13,18 +13,20 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr std::uint64_t in_every_byte(std::uint8_t byte) { return byte * std::uint64_t{0x0101010101010101}; }
 
+// The text has a whole Word at `at`.
 template <class Word = std::uint64_t>
-std::uint64_t load_word(const char* text) {
+std::uint64_t load_word(std::string_view text, std::size_t at) {
   Word word = 0;
-  std::memcpy(&word, text, sizeof word);
+  std::memcpy(&word, &text[at], sizeof word);
   return word;
 }
 
 // For one to eight characters. Reads nothing past them.
-inline std::uint64_t load_short_word(const char* text, std::size_t size) {
+inline std::uint64_t load_short_word(std::string_view text) {
+ const std::size_t size = text.size();
   if (size >= 4)
-    return load_word<std::uint32_t>(text) | load_word<std::uint32_t>(text + size - 4) << 8 * (size - 4);
-  const auto byte = [&](std::size_t i) { return load_word<std::uint8_t>(text + i) << 8 * i; };
+    return load_word<std::uint32_t>(text, 0) | load_word<std::uint32_t>(text, size - 4) << 8 * (size - 4);
+  const auto byte = [&](std::size_t i) { return load_word<std::uint8_t>(text, i) << 8 * i; };
   return byte(0) | byte(size / 2) | byte(size - 1);
 }
 
@@ -59,9 +61,9 @@ class DigitPattern {
     }
   }
 
-  // Whether the text fits. If so, pair() reads `pairs`.
-  bool read(const char* text, std::uint64_t& pairs) const {
-    const std::uint64_t values = load_word(text) ^ wanted_;
+  // Whether the text at `at` fits. If so, pair() reads `pairs`.
+  bool read(std::string_view text, std::size_t at, std::uint64_t& pairs) const {
+    const std::uint64_t values = load_word(text, at) ^ wanted_;
     pairs = digit_pairs(values);
     return bytes_over(values, limits_) == 0;
   }

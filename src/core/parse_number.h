@@ -60,11 +60,11 @@ inline bool read_digits(std::string_view text, std::uint64_t& value) {
   if (text.empty() || text.size() > std::numeric_limits<std::uint64_t>::digits10) return false;
   const std::size_t first = (text.size() - 1) % 8 + 1;
   std::uint64_t values =
-      digit_values(text.size() >= 8 ? load_word(text.data()) : load_short_word(text.data(), first), first);
+      digit_values(text.size() >= 8 ? load_word(text, 0) : load_short_word(text), first);
   std::uint64_t wrong = non_digits(values);
   value = eight_digit_number(values);
   for (std::size_t i = first; i < text.size(); i += 8) {
-    values = digit_values(load_word(text.data() + i), 8);
+    values = digit_values(load_word(text, i), 8);
     wrong |= non_digits(values);
     value = value * 100'000'000 + eight_digit_number(values);
   }
@@ -85,7 +85,7 @@ inline bool read_fixed_point(std::string_view text, std::uint64_t& digits, std::
     digits = digits * powers_of_ten[decimals] + fraction;
     return true;
   }
-  std::uint64_t values = digit_values(load_short_word(text.data(), text.size()), text.size());
+  std::uint64_t values = digit_values(load_short_word(text), text.size());
   decimals = 0;
   if (const std::uint64_t wrong = non_digits(values); wrong != 0) [[likely]] {
     const auto shift = static_cast<unsigned>(std::countr_zero(wrong) - 7);

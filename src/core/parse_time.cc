@@ -61,21 +61,21 @@ bool to_seconds(int hour, int minute, int second, std::int64_t& seconds) {
 }
 
 // The fast path, for a text that starts with a real YYYY-MM-DD.
-bool read_iso_date(const char* text, std::int64_t& days) {
+bool read_iso_date(std::string_view text, std::int64_t& days) {
   constexpr auto pair = DigitPattern::pair;
   std::uint64_t rest = 0;
   std::uint64_t start = 0;
-  return DigitPattern("0000-00-").read(text, start) && DigitPattern("00-00-00").read(text + 2, rest) &&
+  return DigitPattern("0000-00-").read(text, 0, start) && DigitPattern("00-00-00").read(text, 2, rest) &&
          to_days(pair(start, 0) * 100 + pair(rest, 0), pair(rest, 3), pair(rest, 6), days);
 }
 
 // The fast path, for a text that starts with a real YYYY-MM-DD HH:MM:SS.
-bool read_iso_time(const char* text, std::int64_t& seconds) {
+bool read_iso_time(std::string_view text, std::int64_t& seconds) {
   constexpr auto pair = DigitPattern::pair;
   std::int64_t days = 0;
   std::uint64_t clock = 0;
   if (!read_iso_date(text, days) || (text[10] != ' ' && text[10] != 'T') ||
-      !DigitPattern("00:00:00").read(text + 11, clock) ||
+      !DigitPattern("00:00:00").read(text, 11, clock) ||
       !to_seconds(pair(clock, 0), pair(clock, 3), pair(clock, 6), seconds)) {
     return false;
   }
@@ -171,7 +171,7 @@ TimeParser::TimeParser(const Spelling& spelling) {
 
 [[gnu::flatten]] Parsed TimeParser::date(std::string_view text, std::int32_t& days) const {
   std::int64_t value = 0;
-  if (!reads_iso_ || text.size() != 10 || !read_iso_date(text.data(), value)) [[unlikely]] {
+  if (!reads_iso_ || text.size() != 10 || !read_iso_date(text, value)) [[unlikely]] {
     const auto fields = read(text, date_formats_);
     if (!fields) return Parsed::malformed;
     if (const Parsed parsed = to_microseconds(*fields, value); parsed != Parsed::ok) return parsed;
@@ -186,7 +186,7 @@ TimeParser::TimeParser(const Spelling& spelling) {
                                               std::int64_t& microseconds) const {
   constexpr std::size_t iso_size = 19;
   std::int64_t seconds = 0;
-  if (!reads_iso_ || text.size() < iso_size || !read_iso_time(text.data(), seconds)) [[unlikely]] {
+  if (!reads_iso_ || text.size() < iso_size || !read_iso_time(text, seconds)) [[unlikely]] {
     return formatted_timestamp(text, period, microseconds);
   }
   std::string_view ending = text.substr(iso_size);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include <arrow/array.h>
 #include <fmt/format.h>
@@ -46,6 +47,19 @@ Problem missing_column(const CsvPlan& plan, const std::string& name) {
           .fix = cause.empty() ? suggest(name, layout.names, "columns") : cause};
 }
 
+// Whether the last line looks like a spreadsheet's sum. Nothing, if there are only empty lines.
+std::optional<bool> ends_with_total(std::string_view text, const CsvDialect& dialect) {
+  const std::size_t end = text.find_last_not_of("\r\n" + dialect.delimiter);
+  if (end == std::string_view::npos) return std::nullopt;
+  text.remove_prefix(text.find_last_of("\r\n", end) + 1);
+  constexpr std::size_t longest_label = 32;
+  text = text.substr(0, longest_label);
+  std::string label(text.substr(0, text.find(dialect.delimiter)));
+  std::erase_if(label, [&](char c) { return c == dialect.quote || c == ':'; });
+  label = fold_name(label);
+  return label == "total" || label == "totals" || label == "grand total" || label == "sum";
+}
+
 class CsvReader : public BlockReader {
  public:
   CsvReader(std::unique_ptr<TextInput> input, const SourceSpec& spec, const ReadRequest& request)
@@ -67,21 +81,31 @@ class CsvReader : public BlockReader {
       }
     }
     if (!problems.empty()) throw DataError(std::move(problems));
-    plan_ = std::make_shared<const CsvPlan>(std::move(plan));
+    notes_ = plan.layout.notes;
+ plan_ = std::make_shared<const CsvPlan>(std::move(plan));
   }
 
   std::unique_ptr<Block> next() override {
     std::optional<CsvChunk> chunk = window_.take_records(plan_->layout.dialect, block_bytes_);
-    return chunk ? make_csv_block(plan_, std::move(*chunk)) : nullptr;
+    if (!chunk) {
+      if (std::exchange(after_total_, false)) {
+        notes_.push_back(printable(plan_->file) + ": the last row looks like a total, but is read as data");
+      }
+      return nullptr;
+    }
+    after_total_ = ends_with_total(chunk->text, plan_->layout.dialect).value_or(after_total_);
+    return make_csv_block(plan_, std::move(*chunk));
   }
 
-  std::vector<std::string> notes() const override { return plan_->layout.notes; }
+  std::vector<std::string> notes() const override { return notes_; }
 
  private:
   std::unique_ptr<TextInput> input_;
   CsvWindow window_;
   std::size_t block_bytes_;
   std::shared_ptr<const CsvPlan> plan_;
+ std::vector<std::string> notes_;
+ bool after_total_ = false;
 };
 
 // Where a semicolon separates cells, the comma is often the decimal mark, and then 1.234 is over a thousand.
