@@ -167,7 +167,11 @@ class Caster::Pass {
       refuse_invalid_utf8(cells, faults);
       return read(cells, type, caster_.iso_converter_, faults);
     }
-    return scalars(values, type, faults);
+    // %N is how a source says, in any format, that microseconds are enough.
+    const bool drops_nanoseconds =
+        to == arrow::Type::TIMESTAMP &&
+        caster_.converter_.spelling().timestamp_format.find("%N") != std::string::npos;
+    return scalars(drops_nanoseconds ? drop_nanoseconds(values) : values, type, faults);
   }
 
   ArrayPointer show(const ArrayPointer& stored) const {

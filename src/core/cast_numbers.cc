@@ -109,7 +109,8 @@ class DirectCast {
       std::int64_t result = ticks / 1000;
       if (per_second > 1'000'000) {
         if (ticks % 1000 != 0)
-          refuse(row, "it is finer than a microsecond", "declare it as string to keep every digit");
+          refuse(row, "it is finer than a microsecond",
+                 R"(declare it as string, or add timestamp_format: "%FT%T.%N" to drop that part)");
       } else if (__builtin_mul_overflow(ticks, 1'000'000 / per_second, &result) || !is_in_calendar(result)) {
         refuse(row, out_of_calendar);
       }
@@ -171,6 +172,15 @@ ArrayPointer widen(const ArrayPointer& values) {
           [](std::uint16_t bits, std::int64_t) { return arrow::util::Float16::FromBits(bits).ToFloat(); });
     default: return values;
   }
+}
+
+ArrayPointer drop_nanoseconds(const ArrayPointer& values) {
+  if (values->type_id() != arrow::Type::TIMESTAMP) return values;
+  const auto& type = static_cast<const arrow::TimestampType&>(*values->type());
+  if (type.unit() != arrow::TimeUnit::NANO) return values;
+  return map_values<std::int64_t, std::int64_t>(
+      *values, arrow::timestamp(arrow::TimeUnit::MICRO, type.timezone()),
+      [](std::int64_t ticks, std::int64_t) { return ticks / 1000 - (ticks % 1000 < 0 ? 1 : 0); });
 }
 
 ArrayPointer cast_directly(const ArrayPointer& values, const Type& type, const Spelling& spelling,
