@@ -9,13 +9,16 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 export CCACHE_SLOPPINESS := pch_defines,time_macros,include_file_mtime,include_file_ctime
 
-.PHONY: build build-tests test format lint tidy clean
+.PHONY: build build-tests demo test format lint tidy clean
 
 build: $(BUILD)/build.ninja
 	@cmake --build $(BUILD) -j $(JOBS) --target edgemill_cli
 
 build-tests: $(BUILD)/build.ninja
 	@cmake --build $(BUILD) -j $(JOBS)
+
+demo: build
+	@scripts/demo $(BUILD)
 
 test: build-tests
 	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure

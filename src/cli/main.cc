@@ -1,5 +1,225 @@
-#include <cstdio>
+// The command line's grammar and help. This is the one file that includes CLI11, which is slow to compile.
+#include <csignal>
+#include <exception>
+#include <functional>
+#include <new>
+#include <sstream>
+#include <string>
+#include <vector>
 
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.h"
+#include "cli/console.h"
 #include "edgemill/version.h"
 
-int main() { std::puts(edgemill::version()); }
+namespace edgemill::cli {
+namespace {
+
+constexpr int most_threads = 1024;
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", std::string("edgemill ") + version(), "Print the release and exit");
+    app_.require_subcommand(0, 1);
+    app_.get_formatter()->enable_footer_formatting(false);
+    add_job_commands();
+    add_graph_commands();
+    app_.footer(R"(Examples:
+  edgemill init accounts.csv transfers.csv -o payments.yaml
+  edgemill load payments.yaml
+  edgemill run bfs payments.graph --from account:AC17
+
+Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected rows.)");
+  }
+
+  Exit run(int count, char** words) {
+    try {
+      app_.parse(count, words);
+    } catch (const CLI::Success& request) {
+      std::ostringstream text;
+      app_.exit(request, text);
+      print(text.str());
+      return Exit::done;
+    } catch (const CLI::ParseError& error) {
+      throw UsageError(explain(error));
+    }
+    if (action_) return action_();
+    tell(app_.help());
+    return Exit::wrong_usage;
+  }
+
+ private:
+  Problem explain(const CLI::ParseError& error) const {
+    const auto chosen = app_.get_subcommands();
+    const std::string help =
+        chosen.empty() ? "edgemill --help" : "edgemill " + chosen[0]->get_name() + " --help";
+    Problem problem{.what = error.what(), .fix = "see `" + help + "`"};
+    const auto unknown = app_.remaining(true);
+    if (unknown.empty()) return problem;
+    const bool is_option = unknown[0].starts_with('-');
+    // What follows = may be a password.
+    const std::string word = '"' + unknown[0].substr(0, unknown[0].find('=')) + '"';
+    problem.what = is_option        ? "there is no option " + word
+                   : chosen.empty() ? "there is no command " + word
+                                    : "the argument " + word + " is one too many";
+    return problem;
+  }
+
+  CLI::App& add(const std::string& name, const std::string& summary, const std::string& examples,
+                const std::function<Exit()>& action) {
+    CLI::App& command = *app_.add_subcommand(name, summary);
+    command.footer("Examples:\n" + examples);
+    command.callback([this, action] { action_ = action; });
+    return command;
+  }
+
+  void add_job_arguments(CLI::App& command) {
+    command.add_option("JOB", job_.file, "The job file")->type_name("")->required();
+    command.add_option("--into", job_.into, "The graph's folder, in place of the job's own")
+        ->type_name("TARGET");
+    command.add_option("--set", job_.variables, "The value of ${NAME} in the job; may be repeated")
+        ->option_text("NAME=VALUE")
+        ->allow_extra_args(false);
+  }
+
+  void add_graph_arguments(CLI::App& command) {
+    command.add_option("GRAPH", graph_.folder, "The graph's folder")->type_name("")->required();
+    command.add_option("--at", graph_.version, "Read this version, not the latest")->type_name("VERSION");
+  }
+
+  void add_output_options(CLI::App& command) {
+    command.add_option("-o,--output", output_.file, "Write to this file, which appears once it is complete")
+        ->type_name("FILE");
+    command
+        .add_option("--format", output_.format,
+                    "table, csv, jsonl or parquet. Default: by the file's name, else table on a terminal and "
+                    "csv elsewhere")
+        ->type_name("FORMAT");
+    command.add_flag("--guard-formulas", output_.guard_formulas,
+                     "In CSV, put ' before text that a spreadsheet would run as a formula");
+  }
+
+  static void add_threads(CLI::App& command, int& threads) {
+    command.add_option("--threads", threads, "Default: every core")
+        ->option_text("N")
+        ->check(CLI::Range(0, most_threads));
+  }
+
+  void add_job_commands() {
+    CLI::App& init = add("init", "Write a commented job for your files",
+                         "  edgemill init accounts.csv transfers.csv\n"
+                         "  edgemill init exports/ 'transfers/*.csv.gz' -o payments.yaml",
+                         [this] { return init_command(init_); });
+    init.add_option("SOURCE", init_.sources, "Files, folders or globs")
+        ->option_text("... REQUIRED")
+        ->required();
+    init.add_option("-o,--output", init_.job, "The job file to write, or - to print it. Default: job.yaml")
+        ->type_name("JOB");
+    init.add_option("--encoding", init_.options.encoding, "Of text files that are not UTF-8, such as GBK")
+        ->type_name("NAME");
+    init.add_option("--delimiter", init_.options.delimiter,
+                    "Where it is not a comma, semicolon, tab, bar or space")
+        ->type_name("TEXT");
+    init.add_flag("--force", init_.force, "Replace the job file if it exists");
+
+    add_job_arguments(add("check", "Report every mistake in a job, and preview its rows",
+                          "  edgemill check job.yaml --set DAY=2024-03-01",
+                          [this] { return check_command(job_); }));
+
+    CLI::App& load = add("load", "Run a job, and commit one version of the graph",
+                         "  edgemill load job.yaml\n"
+                         "  edgemill load job.yaml --into trial.graph --set DAY=2024-03-01 --json",
+                         [this] { return load_command(job_, load_); });
+    add_job_arguments(load);
+    add_threads(load, load_.threads);
+    load.add_option("--memory", load_.memory, "Index builds spill to disk past this, such as 2G")
+        ->type_name("SIZE");
+    load.add_flag("--reload", load_.reload, "Read everything again, into a version that starts empty");
+    load.add_flag("--json", load_.json, "Print the counts as one JSON object");
+  }
+
+  void add_graph_commands() {
+    CLI::App& info =
+        add("info", "Show a graph's labels, properties and counts",
+            "  edgemill info payments.graph --at 1 --json", [this] { return info_command(graph_, json_); });
+    add_graph_arguments(info);
+    info.add_flag("--json", json_, "Print one JSON object");
+
+    CLI::App& run = add("run", "Run an algorithm on a graph",
+                        "  edgemill run bfs payments.graph --from account:AC17\n"
+                        "  edgemill run bfs payments.graph --from AC17 --undirected -o hops.parquet",
+                        [this] { return run_command(graph_, run_, output_); });
+    run.add_option("ALGORITHM", run_.algorithm, "bfs: the hops from one vertex to each other")
+        ->type_name("")
+        ->required();
+    add_graph_arguments(run);
+    run.add_option("--from", run_.options.from, "The vertex to start at")->type_name("[LABEL:]ID");
+    run.add_option("--edges", run_.options.edges, "The edge labels to follow. Default: all")
+        ->option_text("LABEL,...")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    run.add_flag("--undirected", run_.options.undirected, "Follow edges both ways");
+    add_threads(run, run_.options.threads);
+    run.add_flag("--timing", run_.timing, "Print the seconds spent opening, computing and writing");
+    add_output_options(run);
+
+    CLI::App& export_label = add("export", "Write one label as a table",
+                                 "  edgemill export payments.graph --vertices account\n"
+                                 "  edgemill export payments.graph --edges transfer -o transfers.parquet",
+                                 [this] { return export_command(graph_, export_, output_); });
+    add_graph_arguments(export_label);
+    export_label.add_option("--vertices", export_.vertices, "A vertex label")->type_name("LABEL");
+    export_label.add_option("--edges", export_.edges, "An edge label")->type_name("LABEL");
+    add_threads(export_label, output_.threads);
+    add_output_options(export_label);
+
+    CLI::App& rejects = add("rejects", "List the rejected rows, with their places and reasons",
+                            "  edgemill rejects payments.graph -o rejects.csv",
+                            [this] { return rejects_command(graph_, output_); });
+    add_graph_arguments(rejects);
+    add_output_options(rejects);
+
+    add_graph_arguments(add("verify", "Check every stored byte and index", "  edgemill verify payments.graph",
+                            [this] { return verify_command(graph_); }));
+  }
+
+  CLI::App app_{"edgemill turns files into a property graph, and answers questions on it.", "edgemill"};
+  std::function<Exit()> action_;
+  InitArguments init_;
+  JobArguments job_;
+  LoadArguments load_;
+  GraphArguments graph_;
+  ExportArguments export_;
+  RunArguments run_;
+  OutputOptions output_;
+  bool json_ = false;
+};
+
+Exit report(const std::vector<Problem>& problems, Exit status) {
+  for (const Problem& problem : problems) tell("error: " + to_string(problem));
+  return status;
+}
+
+Exit run_program(int count, char** words) {
+  // Passing a limit on file size is then a failed write, which is reported like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return CommandLine().run(count, words);
+  } catch (const UsageError& error) {
+    return report(error.problems(), Exit::wrong_usage);
+  } catch (const Error& error) {
+    return report(error.problems(), Exit::failed);
+  } catch (const std::bad_alloc&) {
+    return report({{.what = "out of memory", .fix = "try fewer --threads or, for a load, a lower --memory"}},
+                  Exit::failed);
+  } catch (const std::exception& error) {
+    return report({{.what = error.what()}}, Exit::failed);
+  }
+}
+
+}  // namespace
+}  // namespace edgemill::cli
+
+int main(int count, char** words) { return static_cast<int>(edgemill::cli::run_program(count, words)); }

@@ -1,0 +1,158 @@
+// init, check and load.
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <csignal>
+#include <filesystem>
+#include <map>
+
+#include <arrow/record_batch.h>
+#include <fmt/format.h>
+
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/interrupt.h"
+#include "cli/json_report.h"
+#include "cli/progress_display.h"
+#include "edgemill/draft.h"
+#include "edgemill/load.h"
+
+namespace edgemill::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t rejects_shown = 3;
+
+Job job_from(const JobArguments& arguments) {
+  Variables variables;
+  for (const std::string& variable : arguments.variables) {
+    const std::size_t equals = variable.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw UsageError(
+          Problem{.what = "--set needs a name and a value", .fix = "write it as --set NAME=VALUE"});
+    }
+    variables[variable.substr(0, equals)] = variable.substr(equals + 1);
+  }
+  if (arguments.into == "")
+    throw UsageError(Problem{.what = "--into is empty", .fix = "give the graph's folder"});
+  Job job = read_job(arguments.file, variables);
+  if (arguments.into) {
+    const bool needs_no_base = job.folder == "." || arguments.into->find("://") != std::string::npos;
+    job.into = needs_no_base ? *arguments.into : fs::absolute(*arguments.into).string();
+  }
+  return job;
+}
+
+std::int64_t parse_size(const std::string& text) {
+  static const std::map<std::string, int> shifts = {
+      {"", 0},     {"b", 0},  {"k", 10},  {"kb", 10},  {"kib", 10}, {"m", 20},  {"mb", 20},
+      {"mib", 20}, {"g", 30}, {"gb", 30}, {"gib", 30}, {"t", 40},   {"tb", 40}, {"tib", 40},
+  };
+  double number = 0;
+  std::string unit;
+  for (const char* c = std::from_chars(text.data(), text.data() + text.size(), number).ptr; *c != '\0'; ++c) {
+    if (*c != ' ') unit += static_cast<char>(std::tolower(static_cast<unsigned char>(*c)));
+  }
+  const double bytes = shifts.contains(unit) ? std::ldexp(number, shifts.at(unit)) : 0;
+  if (bytes >= 1 && bytes < 0x1p62) return static_cast<std::int64_t>(bytes);
+  throw UsageError(
+      Problem{.what = fmt::format("--memory \"{}\" is not a size", text), .fix = "write it as 512M or 2G"});
+}
+
+void tell_notes(const std::vector<std::string>& notes) {
+  for (const std::string& note : notes) tell("note: " + shown(note));
+}
+
+std::string describe(const Counts& counts) {
+  std::string text = fmt::format("{} read, {} loaded", counted(counts.read, "row"), grouped(counts.loaded));
+  if (counts.rejected > 0) text += fmt::format(", {} rejected", grouped(counts.rejected));
+  if (counts.skipped > 0) text += fmt::format(", {} skipped", grouped(counts.skipped));
+  return text;
+}
+
+void tell_summary(const LoadReport& report, const std::string& graph) {
+  tell_notes(report.notes);
+  if (!report.changed) {
+    tell(fmt::format("No new input: {} stays at version {}.", shown(graph), report.version));
+    return;
+  }
+  for (const MappingReport& mapping : report.mappings) {
+    for (std::size_t i = 0; i < std::min(rejects_shown, mapping.first_rejects.size()); ++i) {
+      tell("rejected: " + to_string(mapping.first_rejects[i]));
+    }
+  }
+  tell(fmt::format("Committed version {} of {} in {}: {}.", report.version, shown(graph),
+                   duration(report.seconds), describe(report.counts)));
+  for (const MappingReport& mapping : report.mappings) {
+    tell(fmt::format("  {}: {}; {} created, {} updated", shown(mapping.name), describe(mapping.counts),
+                     grouped(mapping.counts.created), grouped(mapping.counts.updated)));
+  }
+  tell("Next:");
+  if (report.counts.rejected > 0) tell("  edgemill rejects " + shell_word(graph));
+  tell(fmt::format("  edgemill info {0}\n  edgemill run bfs {0} --from LABEL:ID", shell_word(graph)));
+}
+
+LoadReport load_with_progress(const Job& job, LoadOptions options) {
+  ProgressDisplay display;
+  options.on_progress = [&](const Progress& progress) { display.update(progress); };
+  try {
+    return load(job, options);
+  } catch (Cancelled& stop) {
+    stop.problems().back().outcome = "The graph is as it was before this load.";
+    throw;
+  }
+}
+
+}  // namespace
+
+Exit init_command(const InitArguments& arguments) {
+  const bool prints = arguments.job == "-";
+  std::error_code ignored;
+  if (!prints && !arguments.force && fs::is_regular_file(arguments.job, ignored)) {
+    throw UsageError(Problem{.file = arguments.job,
+                             .what = "the file exists",
+                             .fix = "name another with -o, or add --force to replace it"});
+  }
+  const JobDraft draft =
+      draft_job(arguments.sources, prints ? InitArguments().job : arguments.job, arguments.options);
+  write_text(draft.yaml, arguments.job);
+  tell_notes(draft.notes);
+  if (prints) return Exit::done;
+  tell(fmt::format("Wrote {}:", shown(arguments.job)));
+  for (const std::string& mapping : draft.mappings) tell("  " + shown(mapping));
+  tell(fmt::format("Read it through, then:\n  edgemill check {0}\n  edgemill load {0}",
+                   shell_word(arguments.job)));
+  return Exit::done;
+}
+
+Exit check_command(const JobArguments& job) {
+  const CheckReport report = check(job_from(job));
+  tell_notes(report.notes);
+  bool has_rejects = false;
+  for (const MappingPreview& mapping : report.mappings) {
+    print(shown(mapping.name));
+    write_table(arrow::RecordBatchReader::Make({mapping.rows}).ValueOrDie(), {.format = "table"});
+    print("");
+    for (const Problem& reject : mapping.rejects) tell("would reject: " + to_string(reject));
+    has_rejects = has_rejects || !mapping.rejects.empty();
+  }
+  tell(fmt::format("{} has no mistakes{}.", shown(job.file),
+                   has_rejects ? ", but some rows would be rejected" : ""));
+  return Exit::done;
+}
+
+Exit load_command(const JobArguments& job_arguments, const LoadArguments& arguments) {
+  // A log reader that goes away must not end the load.
+  std::signal(SIGPIPE, SIG_IGN);
+  LoadOptions options{.threads = arguments.threads, .reload = arguments.reload, .stop = stop_on_interrupt()};
+  if (arguments.memory) options.memory = parse_size(*arguments.memory);
+  const Job job = job_from(job_arguments);
+  const LoadReport report = load_with_progress(job, options);
+  tell_summary(report, (job.folder / job.into).lexically_normal().string());
+  if (arguments.json) print(to_json(report));
+  return report.counts.rejected > 0 ? Exit::rejected_rows : Exit::done;
+}
+
+}  // namespace edgemill::cli

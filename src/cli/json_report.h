@@ -1,0 +1,14 @@
+// What --json prints: one object on one line.
+#pragma once
+
+#include <string>
+
+#include "edgemill/graph.h"
+#include "edgemill/load.h"
+
+namespace edgemill::cli {
+
+std::string to_json(const LoadReport& report);
+std::string to_json(const GraphInfo& info);
+
+}  // namespace edgemill::cli

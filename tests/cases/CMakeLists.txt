@@ -1,0 +1,22 @@
+# Tests of the real program. tests/run_case.py explains the case files.
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
+set(tests_folder ${PROJECT_SOURCE_DIR}/tests)
+
+function(add_program_test name script)
+  add_test(NAME ${name} COMMAND Python::Interpreter ${tests_folder}/${script} ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120
+    ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endfunction()
+
+file(GLOB_RECURSE cases RELATIVE ${tests_folder} CONFIGURE_DEPENDS *.case)
+foreach(case ${cases})
+  add_program_test(${case} run_case.py ${tests_folder}/${case})
+endforeach()
+
+file(GLOB descriptions RELATIVE ${tests_folder} CONFIGURE_DEPENDS ${tests_folder}/awkward/*/case.json)
+foreach(description ${descriptions})
+  cmake_path(GET description PARENT_PATH folder)
+  add_program_test(${folder} run_awkward.py ${tests_folder}/${folder})
+endforeach()
+
+add_program_test(terminal terminal_test.py)
