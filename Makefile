@@ -9,7 +9,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 export CCACHE_SLOPPINESS := pch_defines,time_macros,include_file_mtime,include_file_ctime
 
-.PHONY: build build-tests demo test format lint tidy clean
+.PHONY: build build-tests demo test bench format lint tidy clean
 
 build: $(BUILD)/build.ninja
 	@cmake --build $(BUILD) -j $(JOBS) --target edgemill_cli
@@ -22,6 +22,15 @@ demo: build
 
 test: build-tests
 	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+# BENCH is a script in bench/, and ARGS are its arguments.
+BENCH ?= load
+bench: build bench/work/python/requirements.txt
+	@bench/work/python/bin/python bench/$(BENCH).py $(ARGS)
+
+bench/work/python/requirements.txt: bench/requirements.txt | $(ENV)/environment.yml
+	@python -m venv $(@D) && $(@D)/bin/pip install --quiet -r $<
+	@cp $< $@
 
 sources = $(sort $(shell find $(wildcard include src tests examples bench scripts) -path bench/work -prune \
                              -o -name '$(1)' -print))

@@ -22,6 +22,7 @@ struct Spelling {
   std::string decimal_mark;              // "." or ","; empty: "."
   std::string thousands_mark;            // empty: none
   std::string list_separator;            // empty: a list is a JSON array
+  std::string blob_format;               // "base64" or "hex"; empty: a blob is its text's bytes
 };
 
 struct SourceSpec {

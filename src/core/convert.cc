@@ -8,7 +8,9 @@
 #include <stdexcept>
 
 #include <arrow/api.h>
+#include <arrow/util/base64.h>
 #include <arrow/util/bitmap_builders.h>
+#include <arrow/util/string.h>
 #include <fmt/format.h>
 
 #include "core/arrow_status.h"
@@ -49,6 +51,19 @@ Parsed parse_uuid(std::string_view text, Uuid& value) {
   return Parsed::ok;
 }
 
+// Arrow's decoders pass over what they cannot read, so the text must be what the bytes encode to.
+std::optional<std::string> decode_blob(std::string_view text, std::string_view format) {
+  std::string bytes;
+  if (format == "hex") {
+    if (text.starts_with("0x") || text.starts_with("\\x")) text.remove_prefix(2);
+    bytes.resize(text.size() / 2);
+    const bool is_hex = arrow::ParseHexValues(text, reinterpret_cast<std::uint8_t*>(bytes.data())).ok();
+    return is_hex ? std::optional(bytes) : std::nullopt;
+  }
+  bytes = arrow::Result<std::string>(arrow::util::base64_decode(text)).ValueOr("");
+  return arrow::util::base64_encode(bytes) == text ? std::optional(bytes) : std::nullopt;
+}
+
 // Wraps a parser of plain numbers so that it reads numbers with these marks.
 template <class Parse>
 auto with_marks(NumberMarks marks, Parse parse) {
@@ -68,9 +83,10 @@ template <class Visit>
 auto with_parser(const arrow::DataType& type, NumberMarks marks, const TimeParser& times, Visit visit) {
   const auto number = [](std::string_view text, auto& value) { return parse_number(text, value); };
   switch (type.id()) {
-    case arrow::Type::BOOL: return visit(bool(), parse_bool);
-    // NOLINTNEXTLINE(bugprone-branch-clone): the types differ
- case arrow::Type::INT32: return visit(std::int32_t(), with_marks(marks, number));
+    case arrow::Type::BOOL:
+      return visit(bool(), parse_bool);
+      // NOLINTNEXTLINE(bugprone-branch-clone): the types differ
+    case arrow::Type::INT32: return visit(std::int32_t(), with_marks(marks, number));
     case arrow::Type::INT64: return visit(std::int64_t(), with_marks(marks, number));
     case arrow::Type::FLOAT: return visit(float(), with_marks(marks, number));
     case arrow::Type::DOUBLE: return visit(double(), with_marks(marks, number));
@@ -188,6 +204,11 @@ std::vector<Problem> check_spelling(const Spelling& spelling) {
     problems.push_back({.what = fmt::format("thousands_mark cannot be {}", quote(thousands)),
                         .fix = R"(use a mark such as ",", ".", " " or "'")"});
   }
+  if (const std::string& blobs = spelling.blob_format;
+      !blobs.empty() && blobs != "base64" && blobs != "hex") {
+    problems.push_back(
+        {.what = fmt::format("blob_format cannot be {}", quote(blobs)), .fix = "use base64 or hex"});
+  }
   return problems;
 }
 
@@ -197,6 +218,10 @@ struct Converter::Prepared {
   bool is_null_marker(std::string_view text) const {
     return std::ranges::any_of(spelling.null_values,
                                [&](const std::string& marker) { return marker == text; });
+  }
+
+  bool is_encoded(const arrow::DataType& type) const {
+    return type.id() == arrow::Type::BINARY && !spelling.blob_format.empty();
   }
 
   // Trims the text of a type other than string or blob, and tells whether it is a value.
@@ -239,6 +264,17 @@ bool Converter::is_null_marker(std::string_view text) const { return prepared_->
 
 std::shared_ptr<arrow::Array> Converter::convert(TextCells cells, const Type& type, int request,
                                                  std::vector<RowFault>& faults) const {
+  if (prepared_->is_encoded(*type)) {
+    arrow::BinaryBuilder blobs;
+    for (const std::string_view cell : cells) {
+      if (cell.data() == nullptr) {
+        require(blobs.AppendNull());
+      } else if (auto fault = append(cell, blobs)) {
+        faults.push_back({blobs.length() - 1, request, std::move(fault->what), std::move(fault->fix)});
+      }
+    }
+    return require(blobs.Finish());
+  }
   if (is_text(*type)) return copy_texts(cells, type);
   return with_parser(*type, prepared_->marks, prepared_->times, [&]<class Value>(Value, auto parse) {
     const std::int64_t count = std::ssize(cells);
@@ -262,7 +298,13 @@ std::shared_ptr<arrow::Array> Converter::convert(TextCells cells, const Type& ty
 std::optional<ValueFault> Converter::append(std::string_view text, arrow::ArrayBuilder& builder) const {
   const Type type = builder.type();
   std::optional<ValueFault> fault;
-  if (is_text(*type)) {
+  if (prepared_->is_encoded(*type)) {
+    const std::string& format = prepared_->spelling.blob_format;
+    const auto bytes = decode_blob(trim_blanks(text), format);
+    require(bytes ? append_as<arrow::BinaryBuilder>(builder, *bytes) : builder.AppendNull());
+    if (!bytes)
+      fault = {fmt::format("cannot read {} as {}", quote(text), format), "check the source's blob_format"};
+  } else if (is_text(*type)) {
     require(append_as<arrow::BinaryBuilder>(builder, text));
   } else if (!prepared_->trim_to_value(text)) {
     require(builder.AppendNull());
@@ -278,6 +320,8 @@ std::optional<ValueFault> Converter::append(std::string_view text, arrow::ArrayB
 }
 
 bool Converter::accepts(std::string_view text, const arrow::DataType& type) const {
+  if (prepared_->is_encoded(type))
+    return decode_blob(trim_blanks(text), prepared_->spelling.blob_format).has_value();
   if (is_text(type) || !prepared_->trim_to_value(text)) return true;
   return with_parser(type, prepared_->marks, prepared_->times,
                      [&](auto value, auto parse) { return parse(text, value) == Parsed::ok; });

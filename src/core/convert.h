@@ -30,9 +30,9 @@ std::vector<Problem> check_spelling(const Spelling& spelling);
 
 // A Spelling, prepared. It is cheap to copy, and any number of threads may share one.
 //
-// Any text is a string or a blob as it stands: the caller has checked its UTF-8, and has asked
-// is_null_marker() if the format calls for that. For every other type, blanks around the text are ignored,
-// and an empty text or a null marker is null.
+// Any text is a string, or a blob with no blob_format, as it stands: the caller has checked its UTF-8, and
+// has asked is_null_marker() if the format calls for that. For every other type, blanks around the text are
+// ignored, and an empty text or a null marker is null.
 class Converter {
  public:
   // Throws UsageError with the problems of check_spelling().

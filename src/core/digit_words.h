@@ -23,7 +23,7 @@ std::uint64_t load_word(std::string_view text, std::size_t at) {
 
 // For one to eight characters. Reads nothing past them.
 inline std::uint64_t load_short_word(std::string_view text) {
- const std::size_t size = text.size();
+  const std::size_t size = text.size();
   if (size >= 4)
     return load_word<std::uint32_t>(text, 0) | load_word<std::uint32_t>(text, size - 4) << 8 * (size - 4);
   const auto byte = [&](std::size_t i) { return load_word<std::uint8_t>(text, i) << 8 * i; };

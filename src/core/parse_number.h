@@ -59,8 +59,7 @@ template <class Number>
 inline bool read_digits(std::string_view text, std::uint64_t& value) {
   if (text.empty() || text.size() > std::numeric_limits<std::uint64_t>::digits10) return false;
   const std::size_t first = (text.size() - 1) % 8 + 1;
-  std::uint64_t values =
-      digit_values(text.size() >= 8 ? load_word(text, 0) : load_short_word(text), first);
+  std::uint64_t values = digit_values(text.size() >= 8 ? load_word(text, 0) : load_short_word(text), first);
   std::uint64_t wrong = non_digits(values);
   value = eight_digit_number(values);
   for (std::size_t i = first; i < text.size(); i += 8) {

@@ -61,7 +61,8 @@ std::string number_fix(std::string_view text, const arrow::DataType& type, const
     options.push_back(fmt::format("{}", fmt::join(parts, " with ")));
   }
   if (!options.empty()) return add_one_of(options);
-  if (text.starts_with('(') || text.ends_with('-')) return "write a negative number with a minus sign before it";
+  if (text.starts_with('(') || text.ends_with('-'))
+    return "write a negative number with a minus sign before it";
   return fmt::format("{} takes decimal digits with no unit or symbol; {}", type_name(type), keep_as_text);
 }
 
@@ -86,8 +87,9 @@ std::string time_fix(std::string_view text, const Spelling& spelling) {
 std::string malformed_fix(std::string_view text, const arrow::DataType& type, const Spelling& spelling) {
   if (type.id() == arrow::Type::BOOL) return "write true/false, t/f, yes/no, y/n or 1/0; " + null_fix(text);
   if (text.starts_with('#')) return "correct the spreadsheet's formula or, " + null_fix(text);
-  
-  if (text.substr(0, 3) >= "\uFF10" && text.substr(0, 3) <= "\uFF19") return "write ASCII digits, not full-width ones";
+
+  if (text.substr(0, 3) >= "\uFF10" && text.substr(0, 3) <= "\uFF19")
+    return "write ASCII digits, not full-width ones";
   if (std::ranges::none_of(text, is_digit)) return null_fix(text);
   if (type.id() == arrow::Type::FIXED_SIZE_BINARY) return "write 32 hexadecimal digits, grouped 8-4-4-4-12";
   return is_time(type) ? time_fix(text, spelling) : number_fix(text, type, spelling);

@@ -10,13 +10,6 @@
 namespace edgemill {
 namespace {
 
-// ORC numbers a column and then all that it contains. Arrow's maps have a level of entries that ORC's lack.
-int count_types(const arrow::DataType& type) {
-  int count = type.id() == arrow::Type::MAP ? 0 : 1;
-  for (const auto& field : type.fields()) count += count_types(*field->type());
-  return count;
-}
-
 class OrcFile final : public GroupedFile {
  public:
   explicit OrcFile(const std::shared_ptr<arrow::io::RandomAccessFile>& file)
@@ -26,11 +19,7 @@ class OrcFile final : public GroupedFile {
   std::shared_ptr<arrow::Schema> schema() const override { return schema_; }
 
   void select(const std::vector<int>& columns, std::int64_t block_bytes) override {
-    int type_id = 1;
-    for (int column = 0; column < schema_->num_fields(); ++column) {
-      if (std::ranges::binary_search(columns, column)) type_ids_.push_back(type_id);
-      type_id += count_types(*schema_->field(column)->type());
-    }
+    columns_ = columns;
     total_rows = std::max(static_cast<double>(reader_->NumberOfRows()), 1.0);
     block_rows = rows_per_block(block_bytes, static_cast<double>(reader_->GetContentLength()) / total_rows,
                                 columns.size());
@@ -42,18 +31,18 @@ class OrcFile final : public GroupedFile {
     const auto stripe = reader_->GetStripeInformation(next_stripe_++);
     Group group{.rows = stripe.num_rows};
     if (stripe.num_rows == 0) return group;
-    for (const int type_id : type_ids_) {
+    for (const int index : columns_) {
       // The file has one position, so only this thread may open columns.
       require(reader_->Seek(stripe.first_row_id));
       group.columns.emplace_back([file = reader_, column = require(reader_->NextStripeReader(
-                                                      block_rows, {type_id}))] { return column; });
+                                                      block_rows, {index}))] { return column; });
     }
     return group;
   }
 
   std::shared_ptr<arrow::adapters::orc::ORCFileReader> reader_;
   std::shared_ptr<arrow::Schema> schema_;
-  std::vector<int> type_ids_;
+  std::vector<int> columns_;
   std::int64_t next_stripe_ = 0;
 };
 

@@ -82,7 +82,7 @@ class CsvReader : public BlockReader {
     }
     if (!problems.empty()) throw DataError(std::move(problems));
     notes_ = plan.layout.notes;
- plan_ = std::make_shared<const CsvPlan>(std::move(plan));
+    plan_ = std::make_shared<const CsvPlan>(std::move(plan));
   }
 
   std::unique_ptr<Block> next() override {
@@ -104,8 +104,8 @@ class CsvReader : public BlockReader {
   CsvWindow window_;
   std::size_t block_bytes_;
   std::shared_ptr<const CsvPlan> plan_;
- std::vector<std::string> notes_;
- bool after_total_ = false;
+  std::vector<std::string> notes_;
+  bool after_total_ = false;
 };
 
 // Where a semicolon separates cells, the comma is often the decimal mark, and then 1.234 is over a thousand.

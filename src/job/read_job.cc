@@ -80,6 +80,7 @@ Spelling read_spelling(Fields& fields) {
   spelling.decimal_mark = name_of(fields.optional("decimal_mark"));
   spelling.thousands_mark = read_sign(fields.optional("thousands_mark"));
   spelling.list_separator = read_sign(fields.optional("list_separator"));
+  spelling.blob_format = name_of(fields.optional("blob_format"));
   return spelling;
 }
 

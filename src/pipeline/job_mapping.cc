@@ -52,6 +52,7 @@ void add_source(Definition& definition, const SourceSpec& source) {
   definition.add("decimal_mark", spelling.decimal_mark);
   definition.add("thousands_mark", spelling.thousands_mark);
   definition.add("list_separator", spelling.list_separator);
+  definition.add("blob_format", spelling.blob_format);
 }
 
 }  // namespace

@@ -99,7 +99,7 @@ TEST(Csv, NamesTheCauseOfWhatItCannotRead) {
           {"id,km,x\na,1,\xE9\nb,2,\n", "!2 b/2", "encoding: "},
           {"id,km\na,1\n\uFEFFid,km\nb,2\n", "a/1 !3 b/2", "repeats the header"},
           {"id,km\na,1\nTotal,1\n,\n", "a/1 Total/1", "looks like a total"},
-{"id,km\n# note\nb,2\n", "!2 b/2", "comment: \"#\""},
+          {"id,km\n# note\nb,2\n", "!2 b/2", "comment: \"#\""},
           {"a 1\n", "!1", "delimiter: \" \"", {.header = {"id", "km"}}},
           {"id km\na 1\n", "", "delimiter: \" \""},
           {"id;km\na;1\n", "", "delimiter: \";\"", {.delimiter = ","}},

@@ -190,14 +190,14 @@ TEST_F(Json, AgreesWithAnotherParserOnRandomAndDamagedRows) {
     expected.push_back(nlohmann::json(value.dump()).dump());
     sequence += rows.back().dump(row % 3) + "\n";
     std::string line = rows.back().dump();
-    line[1 + random() % (line.size() - 1)] = R"({}[]",:\1e- )"[random() % 12];
+    line[1 + random() % (line.size() - 1)] = R"({}[]",:\1.- )"[random() % 12];
     expected_of_damaged.push_back(nlohmann::json::accept(line) ? "null" : fmt::format("!{}", row + 2));
     damaged += line + "\n";
   }
   EXPECT_EQ(read(rows.dump(), "v: string"), expected);
   EXPECT_EQ(read(rows.dump(2), "v: string"), expected);
   EXPECT_EQ(read(sequence, "v: string"), expected);
-  EXPECT_EQ(read(damaged, "other: string"), expected_of_damaged);
+  EXPECT_THAT(read(damaged, "other: string"), testing::ElementsAreArray(expected_of_damaged));
 }
 
 }  // namespace

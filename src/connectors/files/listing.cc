@@ -125,7 +125,9 @@ class Lister {
   void keep(const FileIdentity& identity, ListedFile file) {
     ++files_met_;
     const auto [place, is_new] = files_.try_emplace(identity, file);
-    if (!is_new && file.name < place->second.name) place->second = std::move(file);
+    // The shallowest name, since a deeper one may lead through a link.
+    const auto rank = [](const std::string& name) { return std::pair(std::ranges::count(name, '/'), name); };
+    if (!is_new && rank(file.name) < rank(place->second.name)) place->second = std::move(file);
   }
 
   void add_standard_input() {
