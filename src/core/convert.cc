@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstring>
 #include <functional>
 #include <limits>
@@ -10,7 +11,6 @@
 #include <arrow/api.h>
 #include <arrow/util/base64.h>
 #include <arrow/util/bitmap_builders.h>
-#include <arrow/util/string.h>
 #include <fmt/format.h>
 
 #include "core/arrow_status.h"
@@ -51,15 +51,19 @@ Parsed parse_uuid(std::string_view text, Uuid& value) {
   return Parsed::ok;
 }
 
-// Arrow's decoders pass over what they cannot read, so the text must be what the bytes encode to.
 std::optional<std::string> decode_blob(std::string_view text, std::string_view format) {
   std::string bytes;
   if (format == "hex") {
     if (text.starts_with("0x") || text.starts_with("\\x")) text.remove_prefix(2);
-    bytes.resize(text.size() / 2);
-    const bool is_hex = arrow::ParseHexValues(text, reinterpret_cast<std::uint8_t*>(bytes.data())).ok();
-    return is_hex ? std::optional(bytes) : std::nullopt;
+    if (text.size() % 2 != 0) return std::nullopt;
+    for (const char* at = text.data(); at != text.data() + text.size(); at += 2) {
+      std::uint8_t byte = 0;
+      if (std::from_chars(at, at + 2, byte, 16).ptr != at + 2) return std::nullopt;
+      bytes += static_cast<char>(byte);
+    }
+    return bytes;
   }
+  // Arrow's decoder passes over what it cannot read, so the text must be what the bytes encode to.
   bytes = arrow::Result<std::string>(arrow::util::base64_decode(text)).ValueOr("");
   return arrow::util::base64_encode(bytes) == text ? std::optional(bytes) : std::nullopt;
 }
