@@ -40,9 +40,10 @@ bool is_number(std::string_view text, const NumberMarks& marks) {
 std::string number_fix(std::string_view text, const arrow::DataType& type, const Spelling& spelling) {
   if (is_number(text, marks_of(spelling))) {
     return text.find_first_of("eE") == std::string_view::npos
-               ? "an integer has no decimal mark; make the column a float64 or a decimal"
-               : "a spreadsheet may have rounded this number; export it again as text, or make the column a "
-                 "float64";
+               ? "an integer has no decimal mark; export the column as integers or, unless it is an id, make "
+                 "it a float64 or a decimal"
+               : "a spreadsheet may have rounded this number; export it again as text or, unless it is an "
+                 "id, make the column a float64";
   }
   std::vector<std::string> options;
   for (const char decimal : {'.', ','}) {
@@ -105,7 +106,8 @@ ValueFault range_fault(std::string_view text, const arrow::DataType& type, const
   }
   switch (type.id()) {
     case arrow::Type::INT32: return {"it is out of range", "make the column an int64"};
-    case arrow::Type::INT64: return {"it is out of range", "make the column a string or a decimal(38,0)"};
+    case arrow::Type::INT64:
+      return {"it is out of range", "make the column a string or, unless it is an id, a decimal(38,0)"};
     case arrow::Type::FLOAT: return {"it is out of range", "make the column a float64"};
     case arrow::Type::DECIMAL128: return {"it has too many digits", "raise the decimal's precision"};
     default: return {"it is out of range", std::string(keep_as_text)};
