@@ -226,6 +226,7 @@ class LayoutReader {
         sample_rows({first.text.begin(), rows.back().text.end() + 1}, spaced);
     const auto fits = [&](const SampleRow& row) { return row.cells.size() == layout_.names.size(); };
     if (again.empty() || !std::ranges::all_of(again, fits)) return;
+    layout_.has_spaced_delimiters = true;
     note(fmt::format("a space follows each delimiter and is kept as text; delimiter: {} drops it",
                      quote(spaced.delimiter)));
   }

@@ -228,6 +228,8 @@ std::vector<Sample> sample_all(const std::vector<std::string>& paths, const Draf
     for (Problem& problem : error.problems()) {
       if (problem.fix.find("encoding:") != std::string::npos)
         problem.fix += "; for init, give it as --encoding NAME";
+      if (problem.fix.starts_with("add format:"))
+        problem.fix += "; for init, give it a file whose name ends in that format";
     }
     throw;
   }

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include <arrow/array.h>
+#include <arrow/type.h>
 #include <fmt/format.h>
 #include <simdjson.h>
 
@@ -52,6 +53,7 @@ std::size_t add_rows(Rows& rows, std::int64_t count, Texts& texts) {
 Texts read_texts(Source& source, const ReadRequest& request) {
   const auto splits = source.splits();
   const std::size_t shares = std::clamp<std::size_t>(splits.size(), 1, parts_sharing_the_sample);
+  const std::size_t share_of_rows = most_rows / shares;
   Texts texts{.columns = std::vector<std::vector<std::string>>(request.columns.size())};
   std::size_t all_text_bytes = 0;
   double bytes_sampled = 0;
@@ -60,7 +62,7 @@ Texts read_texts(Source& source, const ReadRequest& request) {
     bytes_stored += static_cast<double>(split->bytes());
     if (texts.rows + texts.faults >= most_rows || all_text_bytes >= most_text_bytes) continue;
     const auto reader = split->open(request);
-    std::int64_t rows_left = most_rows / shares;
+    std::int64_t rows_left = share_of_rows;
     std::size_t text_bytes = 0;
     while (rows_left > 0 && text_bytes < most_text_bytes / shares) {
       const auto block = reader->next();
@@ -71,7 +73,7 @@ Texts read_texts(Source& source, const ReadRequest& request) {
     }
     all_text_bytes += text_bytes;
     // The last block may hold more rows than were taken.
-    const double taken = static_cast<double>(most_rows / shares);
+    const auto taken = static_cast<double>(share_of_rows);
     const bool has_ended = rows_left > 0 && text_bytes < most_text_bytes / shares;
     bytes_sampled += has_ended ? static_cast<double>(split->bytes())
                                : static_cast<double>(reader->bytes_read()) * taken /
@@ -139,6 +141,39 @@ void add_values(Column& column, std::vector<std::string> cells, const Converter&
   }
 }
 
+// Names the value that keeps a column of numbers or dates from its type. Empty for any other text.
+std::string describe_stray_value(const std::vector<std::string>& cells, const Converter& converter) {
+  const auto is_value = [&](const std::string& cell) {
+    return !cell.empty() && !converter.is_null_marker(cell);
+  };
+  const auto values = std::ranges::count_if(cells, is_value);
+  for (const auto& [type, kind] :
+       {std::pair(arrow::float64(), "numbers"), std::pair(timestamp_type(), "dates")}) {
+    const auto is_stray = [&](const std::string& cell) {
+      return is_value(cell) && !converter.accepts(cell, *type);
+    };
+    const auto strays = std::ranges::count_if(cells, is_stray);
+    if (strays == 0 || 2 * strays >= values) continue;
+    return fmt::format("most values are {}, but {} is not; declare the type to have such rows rejected", kind,
+                       quote(*std::ranges::find_if(cells, is_stray)));
+  }
+  return "";
+}
+
+// Data frames write the integers of a column that has nulls as 1.0, and a float is never an id.
+void note_float_key(const Column& column, const std::vector<std::string>& cells, Sample& sample) {
+  if (column.type->id() != arrow::Type::DOUBLE || column.words.empty() ||
+      !has_any({column.words.back()}, "id key pk fk src dst source target from to")) {
+    return;
+  }
+  const auto whole =
+      std::ranges::find_if(cells, [](const std::string& cell) { return cell.ends_with(".0"); });
+  if (whole == cells.end()) return;
+  sample.notes.push_back(fmt::format(
+      "{} in {} is not used as an id, since {} is written as a float; if it is one, export it as integers",
+      quote(column.name), sample.spec.name, quote(*whole)));
+}
+
 std::string describe_faults(const Texts& texts) {
   Problem first = texts.first_fault;
   const bool is_utf8 = simdjson::validate_utf8(std::exchange(first.text, {}));
@@ -177,6 +212,10 @@ Sample sample_source(FoundSource source) {
     if (requested == request.columns.end()) continue;
     std::vector<std::string>& cells = texts.columns[requested - request.columns.begin()];
     if (column.inferred && !description.open_ended) widen_type(column, cells, converter);
+    if (column.inferred && column.type->id() == arrow::Type::STRING && column.ambiguity.empty()) {
+      column.ambiguity = describe_stray_value(cells, converter);
+    }
+    note_float_key(column, cells, sample);
     if (could_be_id(*column.type)) add_values(column, std::move(cells), converter);
   }
   return sample;

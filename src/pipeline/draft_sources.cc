@@ -68,8 +68,26 @@ void probe_delimited(TextInput& text, FileFormat format, ProbedFile& file) {
   const CsvLayout layout = read_layout(window, delimited, {});
   if (layout.dialect.delimiter != (format == FileFormat::tsv ? "\t" : ","))
     spec.delimiter = layout.dialect.delimiter;
+  // Kept as text, the spaces would stop the ids in later columns from matching.
+  if (layout.has_spaced_delimiters) {
+    spec.delimiter = layout.dialect.delimiter + ' ';
+    file.source.notes.push_back(fmt::format("{}: a space follows each delimiter, and is taken for part of it",
+                                            printable(text.name())));
+  }
   file.source.has_no_header = layout.names_are_made_up;
   for (const std::string& name : layout.names) file.columns.insert(fold_name(name));
+}
+
+// A source cannot name a member of an archive, so all members must be parts of one table.
+void check_next_member(Unpacker& unpacker, const ProbedFile& first, ProbedFile next) {
+  const auto data = unpacker.next();
+  if (!data || (data->format != FileFormat::csv && data->format != FileFormat::tsv)) return;
+  probe_delimited(*decode_text(data->bytes, next.source.spec.encoding), data->format, next);
+  if (next.columns.empty() || std::ranges::includes(next.columns, first.columns)) return;
+  throw DataError(Problem{
+      .file = data->bytes->name(),
+      .what = "its columns differ from those of the file before it, and an archive is read as one table",
+      .fix = "unpack the archive, and give init the files"});
 }
 
 // The name without extensions, part numbers and dates. It is empty if nothing else is there.
@@ -107,7 +125,9 @@ std::optional<ProbedFile> probe(const ListedFile& listed, const DraftOptions& op
   if (data->format == FileFormat::csv || data->format == FileFormat::tsv) {
     spec.encoding = options.encoding;
     spec.delimiter = options.delimiter == "\\t" ? "\t" : options.delimiter;
+    ProbedFile unprobed = file;
     probe_delimited(*decode_text(data->bytes, spec.encoding), data->format, file);
+    check_next_member(unpacker, file, std::move(unprobed));
   } else if (data->format == FileFormat::json || data->format == FileFormat::jsonl) {
     spec.encoding = options.encoding;
     return file;
