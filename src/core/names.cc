@@ -37,7 +37,7 @@ std::size_t printable_length(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
   if (lead < 0x80) return lead >= ' ' && lead != 0x7F ? 1 : 0;
   const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (length > text.size() || !simdjson::validate_utf8(text.data(), length)) return 0;
+  if (length > text.size() || !simdjson::validate_utf8(text.substr(0, length))) return 0;
   const bool is_c1_control = lead == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0;
   return is_c1_control ? 0 : length;
 }

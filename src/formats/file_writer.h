@@ -6,6 +6,7 @@
 #include <string>
 
 #include <arrow/io/interfaces.h>
+#include <arrow/result.h>
 
 namespace edgemill {
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 
 #include "core/infer.h"
 #include "core/names.h"

@@ -4,6 +4,7 @@
 #include "formats/json_records.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 

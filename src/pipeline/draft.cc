@@ -5,6 +5,7 @@
 #include <cctype>
 #include <map>
 
+#include <arrow/type.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

@@ -191,7 +191,7 @@ TEST_F(FileSource, ReadsEachDataMemberOfAnArchive) {
 }
 
 TEST_F(FileSource, DamageNeverGivesAShortOrWrongResult) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
   std::string text = "id\n";
   for (int row = 0; row < 200; ++row) text += fmt::format("{}\n", random());
   const Members two = {{"a.csv", text}, {"b.csv", text}};

@@ -219,6 +219,7 @@ TEST(Convert, IntegersMatchTheCLibraryOnDamagedDigits) {
 TEST(Convert, DatesMatchTheStandardCalendar) {
   for (const int year : {1, 4, 100, 1600, 1900, 1969, 1970, 2000, 2023, 2024, 2100, 9999}) {
     std::vector<std::string> texts;
+    texts.reserve(14 * 33);
     for (unsigned i = 0; i < 14 * 33; ++i)
       texts.push_back(fmt::format("{:04}-{:02}-{:02}", year, i / 33, i % 33));
     const auto dates = convert_all<arrow::Date32Array>(texts, "date");

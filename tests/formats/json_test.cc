@@ -178,7 +178,7 @@ nlohmann::json random_value(std::mt19937& random, int depth) {
 }
 
 TEST_F(Json, AgreesWithAnotherParserOnRandomAndDamagedRows) {
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
   nlohmann::json rows;
   Lines expected;
   Lines expected_of_damaged = {"null"};

@@ -128,7 +128,7 @@ std::optional<std::string> Archive::next_member() {
     }
     if (archive_entry_filetype(entry) == AE_IFDIR) continue;
     const char* stored_path = archive_entry_pathname(entry);
-    const std::string path =
+    std::string path =
         std::filesystem::path(stored_path != nullptr ? stored_path : "?").lexically_normal().relative_path();
     member_name_ = archive_name_ + '/' + path;
     member_is_special_ =
