@@ -12,22 +12,37 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include(cmake/dependencies.cmake)
 
-# Positional and designated initialisers leave the other fields at their defaults on purpose.
-add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers -fno-semantic-interposition)
+# Initialisers leave the other fields at their defaults on purpose, and GCC takes a moved std::map for unset.
+add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers -Wno-maybe-uninitialized
+  -fno-semantic-interposition)
+
+# Every x86-64 processor since 2009 has these, and counting bits is slow without them.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-march=x86-64-v2)
+endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cc)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/")
 add_library(edgemill SHARED ${library_sources})
 target_include_directories(edgemill PUBLIC include PRIVATE src)
 target_compile_definitions(edgemill PRIVATE EDGEMILL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(edgemill PUBLIC Arrow::arrow_shared PRIVATE edgemill_dependencies)
+target_compile_features(edgemill PUBLIC cxx_std_20)
+target_link_libraries(edgemill PRIVATE edgemill_dependencies)
 target_precompile_headers(edgemill PRIVATE ${heavy_headers})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
 add_executable(edgemill_cli ${cli_sources})
 set_target_properties(edgemill_cli PROPERTIES OUTPUT_NAME edgemill)
 target_include_directories(edgemill_cli PRIVATE src)
-target_link_libraries(edgemill_cli PRIVATE edgemill CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(edgemill_cli PRIVATE edgemill Arrow::arrow_shared CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+# The build folder is a package for find_package(edgemill).
+export(TARGETS edgemill NAMESPACE edgemill:: FILE edgemill-targets.cmake)
+configure_file(cmake/edgemill-config.cmake . COPYONLY)
+
+add_library(user_pagerank MODULE bench/user_pagerank.cc)
+set_target_properties(user_pagerank PROPERTIES PREFIX "")
+target_link_libraries(user_pagerank PRIVATE edgemill)
 
 enable_testing()
 add_subdirectory(tests)

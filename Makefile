@@ -25,7 +25,8 @@ test: build-tests
 
 # BENCH is a script in bench/, and ARGS are its arguments.
 BENCH ?= load
-bench: build bench/work/python/requirements.txt
+bench: $(BUILD)/build.ninja bench/work/python/requirements.txt
+	@cmake --build $(BUILD) -j $(JOBS) --target edgemill_cli user_pagerank
 	@bench/work/python/bin/python bench/$(BENCH).py $(ARGS)
 
 bench/work/python/requirements.txt: bench/requirements.txt | $(ENV)/environment.yml
@@ -49,7 +50,7 @@ lint: $(ENV)/environment.yml
 
 # clang-tidy checks a file again only when it or a header that it includes has changed.
 # `make tidy TIDY="src/job/*.cc"` checks just those.
-TIDY ?= $(filter src/% tests/%,$(call sources,*.cc))
+TIDY ?= $(call sources,*.cc)
 TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(wildcard $(TIDY)))
 
 tidy: $(TIDY_STAMPS)

@@ -25,6 +25,7 @@ dependencies:
   - tbb-devel
   - xxhash
   - cli11
+  - librdkafka
   # Tests and linters
   - gtest
   - clang-tools=22

@@ -16,13 +16,13 @@ find_library(xxhash_library xxhash REQUIRED)
 
 add_library(edgemill_dependencies INTERFACE)
 target_link_libraries(edgemill_dependencies INTERFACE
-  ArrowCompute::arrow_compute_shared Parquet::parquet_shared fmt::fmt hwy::hwy LibArchive::LibArchive
+  Arrow::arrow_shared ArrowCompute::arrow_compute_shared Parquet::parquet_shared fmt::fmt hwy::hwy LibArchive::LibArchive
   nlohmann_json::nlohmann_json simdjson::simdjson SQLite3::SQLite3 TBB::tbb yaml-cpp::yaml-cpp
-  ${iconv_library} ${utf8proc_library} ${xxhash_library})
+  ${iconv_library} ${utf8proc_library} ${xxhash_library} ${CMAKE_DL_LIBS})
 
 # The programs find their libraries with no environment activated.
 get_filename_component(dependency_folder ${xxhash_library} DIRECTORY)
 set(CMAKE_BUILD_RPATH ${dependency_folder})
 
 set(heavy_headers <algorithm> <chrono> <filesystem> <functional> <map> <mutex> <ranges> <unordered_map>
-  <arrow/api.h> <fmt/format.h> <fmt/ranges.h>)
+  <arrow/api.h> <fmt/format.h> <fmt/ranges.h> <tbb/parallel_for.h>)

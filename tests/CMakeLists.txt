@@ -11,3 +11,8 @@ target_link_libraries(edgemill_tests PRIVATE edgemill edgemill_dependencies GTes
 target_precompile_headers(edgemill_tests PRIVATE ${heavy_headers} <gmock/gmock.h> <gtest/gtest.h>)
 gtest_discover_tests(edgemill_tests DISCOVERY_MODE PRE_TEST)
 add_subdirectory(cases)
+
+# The examples are built as a user would by a case; this gives the linter their compiler flags.
+file(GLOB example_sources CONFIGURE_DEPENDS ../examples/*/*.cc)
+add_library(examples OBJECT EXCLUDE_FROM_ALL ${example_sources})
+target_link_libraries(examples PRIVATE edgemill)

@@ -35,7 +35,7 @@ def read_sections(case: Path) -> list[Section]:
     sections: list[Section] = []
     with case.open(encoding="utf-8") as lines:
         for number, line in enumerate(lines, start=1):
-            if line.startswith("--- "):
+            if line.startswith("--- ") and line[4].isalpha():
                 verb, _, argument = line[4:].strip().partition(" ")
                 sections.append(Section(number, verb, argument))
             elif sections:

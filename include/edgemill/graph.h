@@ -4,12 +4,15 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
-#include <arrow/type_fwd.h>
-
 #include "edgemill/error.h"
+
+namespace arrow {
+class RecordBatchReader;
+}
 
 namespace edgemill {
 
@@ -43,6 +46,7 @@ struct GraphInfo {
   std::string committed_at;
   std::vector<VertexLabelInfo> vertices;
   std::vector<EdgeLabelInfo> edges;
+  std::vector<std::string> traversals;  // the standing ones
   std::int64_t rejected = 0;
   std::int64_t bytes = 0;
 };
@@ -56,7 +60,7 @@ namespace store {
 class Snapshot;
 }
 
-// One version of a stored graph, which later loads do not change. Cheap to copy, and safe to share
+// One version of a graph, which later loads and compactions do not change. Cheap to copy, and safe to share
 // between threads. Damaged data throws DataError when it is first read.
 class Graph {
  public:
@@ -72,14 +76,47 @@ class Graph {
   // version, mapping, source, path, line, column, reason, fix, text.
   Table rejects() const;
 
+  // A standing traversal's answer, in the shape that run() gives.
+  Table result(const std::string& traversal) const;
+  // The rows of that answer that this version changed, then `_change`: added, changed or retracted.
+  Table changes(const std::string& traversal) const;
+
   // Reads every byte and checks every index. Throws one DataError with all the damage found.
   VerifyReport verify() const;
 
   // Internal.
+  explicit Graph(std::shared_ptr<const store::Snapshot> snapshot) : snapshot_(std::move(snapshot)) {}
   const std::shared_ptr<const store::Snapshot>& snapshot() const { return snapshot_; }
 
  private:
   std::shared_ptr<const store::Snapshot> snapshot_;
 };
+
+// A row for each version that is kept, oldest first: when it was committed, its load's counts, and its size.
+Table history(const std::filesystem::path& folder);
+
+// The versions that survive: the last few, or those that were the latest at some time in the last while.
+struct Retention {
+  std::int64_t versions = 1;
+  std::int64_t seconds = 0;
+};
+
+// From a count, such as "10", or a span, such as "12h" or "7d". Throws UsageError.
+Retention parse_retention(const std::string& text);
+
+struct CompactOptions {
+  Retention keep = {.seconds = std::int64_t{7} * 24 * 3600};
+  std::stop_token stop;
+};
+
+struct CompactReport {
+  std::int64_t version = 0;
+  std::int64_t expired_versions = 0;
+  std::int64_t bytes_before = 0;
+  std::int64_t bytes_after = 0;
+};
+
+// Rewrites the latest version in its fastest form, and expires old ones. It is a writer; readers go on.
+CompactReport compact(const std::filesystem::path& folder, const CompactOptions& options = {});
 
 }  // namespace edgemill

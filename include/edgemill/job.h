@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "edgemill/error.h"
+#include "edgemill/run.h"
 
 namespace edgemill {
 
@@ -25,6 +25,13 @@ struct Spelling {
   std::string blob_format;               // "base64" or "hex"; empty: a blob is its text's bytes
 };
 
+// How much of a source goes into one version. It ends at whichever limit comes first.
+struct WindowSpec {
+  std::int64_t rows = 0;  // 0: no limit
+  double seconds = 0;     // likewise
+  std::string column;     // a timestamp that tells the time; empty: the clock
+};
+
 struct SourceSpec {
   std::string name;
   std::vector<std::string> paths;    // files, folders, globs, or "-" for standard input
@@ -36,6 +43,9 @@ struct SourceSpec {
   std::optional<int> skip_lines;     // lines above the header; unset: a title is recognised
   std::vector<std::string> header;   // column names, for files that have no header row
   Spelling spelling;
+  std::string url;                            // in place of paths: kafka://HOST:PORT/TOPIC
+  std::map<std::string, std::string> client;  // settings for that system's client library
+  std::optional<WindowSpec> window;
   int line = 0;
 };
 
@@ -68,11 +78,24 @@ struct RejectLimit {
   bool is_percentage = true;
 };
 
+enum class Mode { append, mirror, remove };
+
+// What becomes of a property's value when a later row is for the same element.
+enum class Update { last, first, coalesce, sum, min, max, set_union, intersection, append, eliminate };
+
+struct UpdateSpec {
+  std::string property;
+  Update strategy = Update::last;
+  int line = 0;
+};
+
 // What vertex and edge mappings have in common.
 struct MappingSpec {
   std::string name;  // empty: "LABEL:SOURCE"
   std::string source;
   std::optional<std::vector<PropertySpec>> properties;  // unset: all other columns
+  Mode mode = Mode::append;
+  std::vector<UpdateSpec> updates;
   std::optional<ColumnRef> unfold;
   bool optional = false;                   // a row with a null id or end is skipped, not rejected
   std::optional<RejectLimit> max_rejects;  // unset: the job's
@@ -93,6 +116,15 @@ struct EdgeMapping : MappingSpec {
   std::optional<MissingVertex> missing_vertex;  // unset: create for a label that edges made, else reject
 };
 
+// A traversal whose answer every load keeps current.
+struct TraversalSpec {
+  std::string name;
+  std::string algorithm;  // as for run(), a path starting at the job's folder; "none" removes the traversal
+  std::shared_ptr<Traversal> program;  // in place of an algorithm
+  RunOptions options;
+  int line = 0;
+};
+
 struct Job {
   std::string file;              // names the job in messages
   std::filesystem::path folder;  // relative paths in `into` and in sources start here
@@ -100,6 +132,8 @@ struct Job {
   std::vector<SourceSpec> sources;
   std::vector<VertexMapping> vertices;
   std::vector<EdgeMapping> edges;
+  std::vector<TraversalSpec> traversals;
+  std::optional<Retention> keep;           // unset: a load expires no version
   std::optional<RejectLimit> max_rejects;  // unset: 10%, once 10,000 rows are read
   // Mistakes met while reading the file. check() and load() report them together with their own. A part
   // that could not be read is left empty.

@@ -7,9 +7,12 @@
 #include <string>
 #include <vector>
 
-#include <arrow/type_fwd.h>
-
+#include "edgemill/graph_edits.h"
 #include "edgemill/job.h"
+
+namespace arrow {
+class RecordBatch;
+}
 
 namespace edgemill {
 
@@ -22,13 +25,20 @@ struct Progress {
   std::int64_t total_bytes = 0;
 };
 
+struct LoadReport;
+
 struct LoadOptions {
   int threads = 0;                                // 0: every core
   std::int64_t memory = std::int64_t{512} << 20;  // index builds spill to disk past this many bytes
   std::int64_t block_bytes = 1 << 20;             // input handed to a thread at a time
-  bool reload = false;                            // read everything again, into a version that starts empty
+  bool reload = false;                            // remove what this job wrote, and read everything again
+  bool retry_rejects = false;                     // replay the rejected rows, before any new input
+  bool allow_deletes = false;  // let a mirror delete although its source is empty or has an unreadable id
+  bool follow = false;         // wait for more input, until `stop` or the end of a pipe
   std::stop_token stop;
   std::function<void(const Progress&)> on_progress;  // called often, from one thread at a time
+  // Called once each version is durable, with its own counts.
+  std::function<void(const LoadReport&, const Graph&)> on_version;
 };
 
 // read = loaded + rejected + skipped, in rows. The others count vertices and edges.
@@ -59,8 +69,12 @@ struct LoadReport {
   double seconds = 0;
 };
 
-// Runs a job and commits one version. After a throw the graph is as it was.
+// Runs a job, and commits a version for each window. A throw keeps those that were committed before it.
 LoadReport load(const Job& job, const LoadOptions& options = {});
+
+// A graph that lives only as long as its copies do. The job's `into` is ignored.
+Graph load_in_memory(const Job& job, const LoadOptions& options = {});
+Graph load_in_memory(const GraphEdits& edits);
 
 struct MappingPreview {
   std::string name;
@@ -74,6 +88,7 @@ struct CheckReport {
 };
 
 // Maps the first rows of each source and writes nothing. Throws one UsageError with every mistake.
-CheckReport check(const Job& job, int preview_rows = 5);
+// With `follow`, as in LoadOptions, a source may have no input yet.
+CheckReport check(const Job& job, int preview_rows = 5, bool follow = false);
 
 }  // namespace edgemill

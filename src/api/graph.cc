@@ -2,7 +2,9 @@
 
 #include <arrow/type.h>
 
+#include "standing/result_table.h"
 #include "store/catalog.h"
+#include "store/store_target.h"
 #include "store/tables.h"
 #include "store/verify.h"
 
@@ -18,10 +20,8 @@ std::vector<PropertyInfo> describe(const std::vector<Property>& properties) {
 
 }  // namespace
 
-Graph::Graph(const std::filesystem::path& folder, std::optional<std::int64_t> version) {
-  const store::Folder place{&local_file_system(), folder};
-  snapshot_ = std::make_shared<store::Snapshot>(place, store::Catalog(place).read_version(version));
-}
+Graph::Graph(const std::filesystem::path& folder, std::optional<std::int64_t> version)
+    : snapshot_(store::Catalog({&local_file_system(), folder}).read_snapshot(version)) {}
 
 GraphInfo Graph::info() const {
   store::Manifest manifest = snapshot_->manifest();
@@ -35,7 +35,9 @@ GraphInfo Graph::info() const {
     info.edges.push_back(
         {label.name, manifest.edge_counts[label.name], label.ends, describe(label.properties)});
   }
+  for (const auto& [name, standing] : manifest.traversals) info.traversals.push_back(name);
   for (const auto& part : snapshot_->parts()) {
+    if (part->info().kind == store::PartKind::changes) continue;
     if (part->info().kind == store::PartKind::rejects)
       info.rejected += static_cast<std::int64_t>(part->info().count);
     for (const auto& [role, segment] : part->info().segments) info.bytes += segment.stored_bytes();
@@ -46,6 +48,20 @@ GraphInfo Graph::info() const {
 Table Graph::vertices(const std::string& label) const { return store::vertex_table(snapshot_, label); }
 Table Graph::edges(const std::string& label) const { return store::edge_table(snapshot_, label); }
 Table Graph::rejects() const { return store::reject_table(snapshot_); }
+Table Graph::result(const std::string& traversal) const {
+  return standing::result_table(snapshot_, traversal, false);
+}
+Table Graph::changes(const std::string& traversal) const {
+  return standing::result_table(snapshot_, traversal, true);
+}
 VerifyReport Graph::verify() const { return store::verify(*snapshot_); }
+
+Table history(const std::filesystem::path& folder) {
+  return store::history_table(store::Catalog({&local_file_system(), folder}).read_manifests());
+}
+
+CompactReport compact(const std::filesystem::path& folder, const CompactOptions& options) {
+  return store::compact({&local_file_system(), folder}, options);
+}
 
 }  // namespace edgemill

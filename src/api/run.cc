@@ -1,67 +1,124 @@
 #include "edgemill/run.h"
 
-#include <chrono>
-
 #include <arrow/api.h>
 
-#include "algorithms/bfs.h"
+#include "algorithms/algorithms.h"
 #include "core/arrow_status.h"
-#include "core/names.h"
+#include "core/stopwatch.h"
 #include "core/threads.h"
 #include "store/tables.h"
-#include "traversal/vertex_table.h"
+#include "traversal/program_run.h"
+#include "traversal/response_builder.h"
+#include "traversal/row_choice.h"
 
 namespace edgemill {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+// The time that reading it takes counts as computing.
+Table timed(const Table& table, const std::shared_ptr<RunTiming>& timing) {
+  return store::make_table(table->schema()->fields(), [table, timing] {
+    const Stopwatch watch(timing->compute_seconds);
+    const auto batch = require(table->Next());
+    return batch ? batch->columns() : arrow::ArrayVector();
+  });
+}
 
-std::vector<const store::Part*> edge_parts(const store::Snapshot& snapshot, const RunOptions& options,
-                                           store::PartKind direction) {
-  for (const std::string& label : options.edges) store::edge_label(snapshot, label);
-  std::vector<const store::Part*> parts;
-  for (const store::PartKind kind : {store::PartKind::out_edges, store::PartKind::in_edges}) {
-    if (kind != direction && !options.undirected) continue;
-    std::ranges::copy_if(snapshot.parts(kind), std::back_inserter(parts), [&](const store::Part* part) {
-      return options.edges.empty() || std::ranges::count(options.edges, part->info().label) > 0;
-    });
+Table choose_rows(Table table, const RunOptions& options) {
+  if (options.top) table = traversal::top_rows(table, *options.top);
+  return options.limit ? traversal::first_rows(table, *options.limit) : table;
+}
+
+// A program's responses, from one iteration after another.
+class Responses {
+ public:
+  Responses(const std::shared_ptr<Traversal>& program, const Graph& graph, const RunOptions& options,
+            std::shared_ptr<RunTiming> timing)
+      : program_(program),
+        graph_(graph),
+        threads_(options.threads),
+        timing_(std::move(timing)),
+        run_(*program, graph, options, std::nullopt),
+        builder_(*graph.snapshot(), program->columns()),
+        vertices_(*graph.snapshot()) {}
+
+  arrow::FieldVector fields() const {
+    arrow::FieldVector fields = vertices_.fields();
+    fields.insert(fields.end(), builder_.fields().begin(), builder_.fields().end());
+    return fields;
   }
-  return parts;
-}
 
-RunResult run_bfs(const Graph& graph, const RunOptions& options) {
-  if (!options.from)
-    throw UsageError(Problem{.what = "bfs needs a vertex to start from", .fix = "give --from ID"});
-  const auto start = Clock::now();
-  const store::Snapshot& snapshot = *graph.snapshot();
-  const auto source = traversal::find_vertex(snapshot, *options.from);
-  const auto forward = edge_parts(snapshot, options, store::PartKind::out_edges);
-  const auto backward = edge_parts(snapshot, options, store::PartKind::in_edges);
-  traversal::Topology::open(snapshot, forward, false);
-  traversal::Topology::open(snapshot, backward, false);
-  const auto opened = Clock::now();
-  auto depths =
-      algorithms::bfs({snapshot, forward, false}, {snapshot, backward, false}, source, options.stop);
-  auto values = [depths = std::move(depths)](std::span<const std::uint64_t> vertices) {
-    arrow::Int64Builder hops;
-    for (const std::uint64_t vertex : vertices) {
-      require(depths[vertex] == algorithms::unreached ? hops.AppendNull() : hops.Append(depths[vertex]));
+  arrow::ArrayVector next() {
+    constexpr std::size_t batch_rows = 16 << 10;
+    while (given_ == taken_.vertices.size()) {
+      if (!goes_on_) return {};
+      const Stopwatch watch(timing_->compute_seconds);
+      goes_on_ = with_threads(threads_, [&] { return run_.step(&builder_); });
+      if (!goes_on_) program_->close();
+      taken_ = builder_.take();
+      given_ = 0;
     }
-    return require(hops.Finish());
-  };
-  return {traversal::vertex_value_table(graph.snapshot(), arrow::int64(), std::move(values)),
-          std::chrono::duration<double>(opened - start).count(),
-          std::chrono::duration<double>(Clock::now() - opened).count()};
-}
+    const std::size_t count = std::min(batch_rows, taken_.vertices.size() - given_);
+    for (const auto vertex : std::span(taken_.vertices).subspan(given_, count)) vertices_.append(vertex);
+    arrow::ArrayVector columns = vertices_.finish();
+    for (const auto& column : taken_.columns) columns.push_back(column->Slice(given_, count));
+    given_ += count;
+    return columns;
+  }
+
+ private:
+  std::shared_ptr<Traversal> program_;
+  Graph graph_;
+  int threads_;
+  std::shared_ptr<RunTiming> timing_;
+  traversal::ProgramRun run_;
+  traversal::ResponseBuilder builder_;
+  traversal::VertexColumns vertices_;
+  traversal::ResponseBuilder::Responses taken_;
+  std::size_t given_ = 0;
+  bool goes_on_ = true;
+};
 
 }  // namespace
 
-RunResult run(const std::string& algorithm, const Graph& graph, const RunOptions& options) {
-  if (algorithm != "bfs") {
-    throw UsageError(Problem{.what = "there is no algorithm " + quote(algorithm),
-                             .fix = suggest(algorithm, {"bfs"}, "algorithms")});
-  }
-  return with_threads(options.threads, [&] { return run_bfs(graph, options); });
+RunResult run(const std::string& name, const Graph& graph, const RunOptions& options) {
+  if (traversal::names_library(name)) return run(traversal::load_program(name), graph, options);
+  const algorithms::Algorithm& algorithm = algorithms::find_algorithm(name);
+  algorithms::check_options(&algorithm, options, &graph.snapshot()->schema());
+  const auto timing = std::make_shared<RunTiming>();
+  const Clock::time_point start = Clock::now();
+  algorithms::Task task(graph.snapshot(), options);
+  const Table rows = with_threads(options.threads, [&] {
+    task.find_ends(false);
+    if (algorithm.rows != nullptr) return timed(algorithm.rows(task), timing);
+    auto [values, listed] = algorithm.per_vertex(task);
+    return traversal::vertex_value_table(task.snapshot,
+                                         listed ? std::move(*listed) : task.snapshot->vertices(),
+                                         algorithm.kind, std::move(values));
+  });
+  *timing = {task.open_seconds, seconds_since(start) - task.open_seconds};
+  return {choose_rows(rows, options), timing};
+}
+
+RunResult run(const std::shared_ptr<Traversal>& traversal, const Graph& graph, const RunOptions& options) {
+  algorithms::check_options(nullptr, options, &graph.snapshot()->schema());
+  const auto timing = std::make_shared<RunTiming>();
+  const Stopwatch watch(timing->open_seconds);
+  const auto responses = with_threads(
+      options.threads, [&] { return std::make_shared<Responses>(traversal, graph, options, timing); });
+  return {
+      choose_rows(store::make_table(responses->fields(), [responses] { return responses->next(); }), options),
+      timing};
+}
+
+Table top_rows(const Table& table, std::int64_t count) { return traversal::top_rows(table, count); }
+
+void detail::drive(Traversal& traversal, const Graph& graph, const RunOptions& options) {
+  algorithms::check_options(nullptr, options, &graph.snapshot()->schema());
+  with_threads(options.threads, [&] {
+    traversal::ProgramRun run(traversal, graph, options, std::nullopt);
+    while (run.step(nullptr)) continue;
+  });
+  traversal.close();
 }
 
 }  // namespace edgemill

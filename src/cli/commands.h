@@ -25,12 +25,15 @@ struct JobArguments {
   std::string file;
   std::optional<std::string> into;
   std::vector<std::string> variables;  // NAME=VALUE
+  bool follow = false;
 };
 
 struct LoadArguments {
   int threads = 0;
   std::optional<std::string> memory;
   bool reload = false;
+  bool retry_rejects = false;
+  bool allow_deletes = false;
   bool json = false;
 };
 
@@ -45,11 +48,24 @@ struct ExportArguments {
   std::optional<std::string> edges;
 };
 
+struct ResultArguments {
+  std::string name;
+  bool changes = false;
+  bool follow = false;
+  std::optional<std::int64_t> top;
+};
+
 struct RunArguments {
   std::string algorithm;
   RunOptions options;
+  std::vector<std::string> parameters;  // NAME=VALUE
+  std::optional<std::string> requests;
   bool timing = false;
 };
+
+// The NAME=VALUE arguments of an option.
+std::map<std::string, std::string> read_assignments(const std::vector<std::string>& arguments,
+                                                    const std::string& option);
 
 Exit init_command(const InitArguments& arguments);
 Exit check_command(const JobArguments& job);
@@ -59,6 +75,9 @@ Exit info_command(const GraphArguments& graph, bool json);
 Exit verify_command(const GraphArguments& graph);
 Exit export_command(const GraphArguments& graph, const ExportArguments& arguments, OutputOptions output);
 Exit rejects_command(const GraphArguments& graph, OutputOptions output);
+Exit history_command(const GraphArguments& graph, OutputOptions output);
+Exit compact_command(const GraphArguments& graph, const std::optional<std::string>& keep);
+Exit result_command(const GraphArguments& graph, const ResultArguments& arguments, OutputOptions output);
 Exit run_command(const GraphArguments& graph, RunArguments arguments, OutputOptions output);
 
 }  // namespace edgemill::cli

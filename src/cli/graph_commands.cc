@@ -1,5 +1,6 @@
 // The commands that read a graph.
-#include <chrono>
+#include <fstream>
+#include <thread>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,15 +9,10 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "cli/json_report.h"
+#include "core/stopwatch.h"
 
 namespace edgemill::cli {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 Graph open_graph(const GraphArguments& graph) { return Graph(graph.folder, graph.version); }
 
@@ -24,6 +20,25 @@ void write_rows(const Table& table, const OutputOptions& output) {
   const std::int64_t rows = write_table(table, output);
   if (output.file.empty() || output.file == "-") return;
   tell(fmt::format("Wrote {} to {}.", counted(rows, "row"), shown(output.file.string())));
+}
+
+// A line is a vertex and, after a tab, any argument. The request's id is the line's number.
+std::function<std::optional<StartRequest>()> read_requests(const std::string& file) {
+  const auto lines = std::make_shared<std::ifstream>(file == "-" ? "/dev/stdin" : file);
+  if (!*lines)
+    throw UsageError(
+        Problem{.file = file, .what = "cannot be opened", .fix = "give a file with a vertex on each line"});
+  return [lines, number = std::int64_t{0}]() mutable -> std::optional<StartRequest> {
+    for (std::string line; std::getline(*lines, line);) {
+      if (++number == 1 && line.starts_with("\uFEFF")) line.erase(0, 3);
+      if (line.ends_with('\r')) line.pop_back();
+      const std::size_t tab = line.find('\t');
+      if (!line.empty())
+        return StartRequest{line.substr(0, tab), number,
+                            tab == std::string::npos ? "" : line.substr(tab + 1)};
+    }
+    return std::nullopt;
+  };
 }
 
 std::string describe(const std::vector<PropertyInfo>& properties) {
@@ -46,7 +61,33 @@ std::string describe(const GraphInfo& info) {
     for (const auto& [from, to] : label.ends) text += fmt::format("\n  {} -> {}", shown(from), shown(to));
     text += describe(label.properties) + '\n';
   }
+  if (!info.traversals.empty())
+    text += "\ntraversals: " + shown(fmt::to_string(fmt::join(info.traversals, ", ")));
   return text;
+}
+
+// Prints each version's changes, from the one given or else the next, until it is interrupted.
+Exit follow_changes(const GraphArguments& graph, const ResultArguments& arguments, OutputOptions output) {
+  constexpr std::chrono::milliseconds pause(100);
+  if (!arguments.changes || arguments.top || !output.file.empty() ||
+      (!output.format.empty() && output.format != "jsonl")) {
+    throw UsageError(Problem{.what = "--follow prints changes as JSON Lines on standard output",
+                             .fix = "give it with --changes, and without --top, --format or -o"});
+  }
+  output.format = "jsonl";
+  const Graph first(graph.folder);
+  first.changes(arguments.name);  // refuses a wrong name now
+  try {
+    for (std::int64_t next = graph.version.value_or(first.info().version + 1); !output.stop.stop_requested();
+         std::this_thread::sleep_for(pause)) {
+      for (const std::int64_t latest = Graph(graph.folder).info().version; next <= latest; ++next) {
+        write_table(Graph(graph.folder, next).changes(arguments.name), output);
+      }
+    }
+  } catch (const Cancelled&) {
+    return Exit::done;
+  }
+  return Exit::done;
 }
 
 }  // namespace
@@ -85,18 +126,49 @@ Exit rejects_command(const GraphArguments& graph, OutputOptions output) {
   return Exit::done;
 }
 
+Exit history_command(const GraphArguments& graph, OutputOptions output) {
+  output.stop = stop_on_interrupt();
+  write_rows(history(graph.folder), output);
+  return Exit::done;
+}
+
+Exit compact_command(const GraphArguments& graph, const std::optional<std::string>& keep) {
+  CompactOptions options{.stop = stop_on_interrupt()};
+  if (keep) options.keep = parse_retention(*keep);
+  const CompactReport report = compact(graph.folder, options);
+  tell(fmt::format("Compacted version {} of {} and expired {}: {} before, {} now.", report.version,
+                   shown(graph.folder), counted(report.expired_versions, "version"),
+                   byte_size(static_cast<double>(report.bytes_before)),
+                   byte_size(static_cast<double>(report.bytes_after))));
+  if (!keep && report.bytes_after > report.bytes_before)
+    tell("The versions of the last 7 days are kept; --keep 1 keeps only the latest.");
+  return Exit::done;
+}
+
+Exit result_command(const GraphArguments& graph, const ResultArguments& arguments, OutputOptions output) {
+  output.stop = stop_on_interrupt();
+  if (arguments.follow) return follow_changes(graph, arguments, output);
+  const Graph opened = open_graph(graph);
+  const Table rows = arguments.changes ? opened.changes(arguments.name) : opened.result(arguments.name);
+  write_rows(arguments.top ? top_rows(rows, *arguments.top) : rows, output);
+  return Exit::done;
+}
+
 Exit run_command(const GraphArguments& graph, RunArguments arguments, OutputOptions output) {
   output.stop = arguments.options.stop = stop_on_interrupt();
   output.threads = arguments.options.threads;
+  arguments.options.parameters = read_assignments(arguments.parameters, "--param");
+  if (arguments.requests) arguments.options.requests = read_requests(*arguments.requests);
   const Clock::time_point opening = Clock::now();
   const Graph opened = open_graph(graph);
   const double catalog_seconds = seconds_since(opening);
   const RunResult result = run(arguments.algorithm, opened, arguments.options);
-  const Clock::time_point writing = Clock::now();
   write_rows(result.rows, output);
   if (arguments.timing) {
-    tell(fmt::format("open_seconds={:.6f}\ncompute_seconds={:.6f}\noutput_seconds={:.6f}",
-                     catalog_seconds + result.open_seconds, result.compute_seconds, seconds_since(writing)));
+    const double open_seconds = catalog_seconds + result.timing->open_seconds;
+    const double compute_seconds = result.timing->compute_seconds;
+    tell(fmt::format("open_seconds={:.6f}\ncompute_seconds={:.6f}\noutput_seconds={:.6f}", open_seconds,
+                     compute_seconds, seconds_since(opening) - open_seconds - compute_seconds));
   }
   return Exit::done;
 }

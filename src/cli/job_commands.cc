@@ -6,6 +6,7 @@
 #include <csignal>
 #include <filesystem>
 #include <map>
+#include <utility>
 
 #include <arrow/record_batch.h>
 #include <fmt/format.h>
@@ -23,18 +24,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t rejects_shown = 3;
-
 Job job_from(const JobArguments& arguments) {
-  Variables variables;
-  for (const std::string& variable : arguments.variables) {
-    const std::size_t equals = variable.find('=');
-    if (equals == 0 || equals == std::string::npos) {
-      throw UsageError(
-          Problem{.what = "--set needs a name and a value", .fix = "write it as --set NAME=VALUE"});
-    }
-    variables[variable.substr(0, equals)] = variable.substr(equals + 1);
-  }
+  const Variables variables = read_assignments(arguments.variables, "--set");
   if (arguments.into == "")
     throw UsageError(Problem{.what = "--into is empty", .fix = "give the graph's folder"});
   Job job = read_job(arguments.file, variables);
@@ -72,40 +63,77 @@ std::string describe(const Counts& counts) {
   return text;
 }
 
-void tell_summary(const LoadReport& report, const std::string& graph) {
-  tell_notes(report.notes);
+std::string describe_elements(const Counts& counts) {
+  return fmt::format("{} created, {} updated{}", grouped(counts.created), grouped(counts.updated),
+                     counts.deleted > 0 ? fmt::format(", {} deleted", grouped(counts.deleted)) : "");
+}
+
+void tell_rejects(const LoadReport& report) {
+  for (const MappingReport& mapping : report.mappings) {
+    for (const Problem& reject : mapping.first_rejects) tell("rejected: " + to_string(reject));
+  }
+}
+
+void tell_summary(const LoadReport& report, std::int64_t versions, const std::string& graph) {
   if (!report.changed) {
-    tell(fmt::format("No new input: {} stays at version {}.", shown(graph), report.version));
+    tell(fmt::format("{}: {} stays at version {}.", report.counts.read > 0 ? "No difference" : "No new input",
+                     shown(graph), report.version));
     return;
   }
+  const std::string which =
+      versions > 1 ? fmt::format("versions {} to {}", report.version - versions + 1, report.version)
+                   : fmt::format("version {}", report.version);
+  tell(fmt::format("Committed {} of {} in {}: {}.", which, shown(graph), duration(report.seconds),
+                   describe(report.counts)));
   for (const MappingReport& mapping : report.mappings) {
-    for (std::size_t i = 0; i < std::min(rejects_shown, mapping.first_rejects.size()); ++i) {
-      tell("rejected: " + to_string(mapping.first_rejects[i]));
-    }
-  }
-  tell(fmt::format("Committed version {} of {} in {}: {}.", report.version, shown(graph),
-                   duration(report.seconds), describe(report.counts)));
-  for (const MappingReport& mapping : report.mappings) {
-    tell(fmt::format("  {}: {}; {} created, {} updated", shown(mapping.name), describe(mapping.counts),
-                     grouped(mapping.counts.created), grouped(mapping.counts.updated)));
+    tell(fmt::format("  {}: {}; {}", shown(mapping.name), describe(mapping.counts),
+                     describe_elements(mapping.counts)));
   }
   tell("Next:");
   if (report.counts.rejected > 0) tell("  edgemill rejects " + shell_word(graph));
   tell(fmt::format("  edgemill info {0}\n  edgemill run bfs {0} --from LABEL:ID", shell_word(graph)));
 }
 
-LoadReport load_with_progress(const Job& job, LoadOptions options) {
+LoadReport load_with_progress(const Job& job, LoadOptions options, std::int64_t& versions) {
   ProgressDisplay display;
   options.on_progress = [&](const Progress& progress) { display.update(progress); };
-  try {
-    return load(job, options);
-  } catch (Cancelled& stop) {
-    stop.problems().back().outcome = "The graph is as it was before this load.";
-    throw;
-  }
+  options.on_version = [&](const LoadReport&, const Graph&) { ++versions; };
+  return load(job, options);
+}
+
+// Says what each version did as it is committed.
+LoadReport load_following(const Job& job, LoadOptions options, std::int64_t& versions) {
+  std::ptrdiff_t told = 0;
+  const auto tell_new_notes = [&](const std::vector<std::string>& notes) {
+    tell_notes({notes.begin() + std::exchange(told, std::ssize(notes)), notes.end()});
+  };
+  options.on_version = [&](const LoadReport& version, const Graph&) {
+    ++versions;
+    tell_new_notes(version.notes);
+    tell_rejects(version);
+    tell(fmt::format("version {} in {}: {}; {}", version.version, duration(version.seconds),
+                     describe(version.counts), describe_elements(version.counts)));
+  };
+  LoadReport report = load(job, options);
+  tell_new_notes(report.notes);
+  return report;
 }
 
 }  // namespace
+
+std::map<std::string, std::string> read_assignments(const std::vector<std::string>& arguments,
+                                                    const std::string& option) {
+  std::map<std::string, std::string> values;
+  for (const std::string& argument : arguments) {
+    const std::size_t equals = argument.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw UsageError(Problem{.what = option + " needs a name and a value",
+                               .fix = "write it as " + option + " NAME=VALUE"});
+    }
+    values[argument.substr(0, equals)] = argument.substr(equals + 1);
+  }
+  return values;
+}
 
 Exit init_command(const InitArguments& arguments) {
   const bool prints = arguments.job == "-";
@@ -128,7 +156,7 @@ Exit init_command(const InitArguments& arguments) {
 }
 
 Exit check_command(const JobArguments& job) {
-  const CheckReport report = check(job_from(job));
+  const CheckReport report = check(job_from(job), 5, job.follow);
   tell_notes(report.notes);
   bool has_rejects = false;
   for (const MappingPreview& mapping : report.mappings) {
@@ -146,11 +174,21 @@ Exit check_command(const JobArguments& job) {
 Exit load_command(const JobArguments& job_arguments, const LoadArguments& arguments) {
   // A log reader that goes away must not end the load.
   std::signal(SIGPIPE, SIG_IGN);
-  LoadOptions options{.threads = arguments.threads, .reload = arguments.reload, .stop = stop_on_interrupt()};
+  LoadOptions options{.threads = arguments.threads,
+                      .reload = arguments.reload,
+                      .retry_rejects = arguments.retry_rejects,
+                      .allow_deletes = arguments.allow_deletes,
+                      .follow = job_arguments.follow,
+                      .stop = stop_on_interrupt()};
   if (arguments.memory) options.memory = parse_size(*arguments.memory);
   const Job job = job_from(job_arguments);
-  const LoadReport report = load_with_progress(job, options);
-  tell_summary(report, (job.folder / job.into).lexically_normal().string());
+  std::int64_t versions = 0;
+  const LoadReport report = (options.follow ? load_following : load_with_progress)(job, options, versions);
+  if (!options.follow) {
+    tell_notes(report.notes);
+    tell_rejects(report);
+  }
+  tell_summary(report, versions, (job.folder / job.into).lexically_normal().string());
   if (arguments.json) print(to_json(report));
   return report.counts.rejected > 0 ? Exit::rejected_rows : Exit::done;
 }

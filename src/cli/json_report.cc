@@ -58,6 +58,7 @@ std::string to_json(const GraphInfo& info) {
     json["edges"][label.name] = label.count;
     edges[label.name] = {{"ends", label.ends}, {"properties", property_types(label.properties)}};
   }
+  json["traversals"] = info.traversals;
   json["schema"] = {{"vertices", vertices}, {"edges", edges}};
   return dump(json);
 }

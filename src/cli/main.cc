@@ -26,6 +26,7 @@ class CommandLine {
     app_.get_formatter()->enable_footer_formatting(false);
     add_job_commands();
     add_graph_commands();
+    add_version_commands();
     app_.footer(R"(Examples:
   edgemill init accounts.csv transfers.csv -o payments.yaml
   edgemill load payments.yaml
@@ -84,8 +85,12 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
         ->allow_extra_args(false);
   }
 
-  void add_graph_arguments(CLI::App& command) {
+  void add_graph_argument(CLI::App& command) {
     command.add_option("GRAPH", graph_.folder, "The graph's folder")->type_name("")->required();
+  }
+
+  void add_graph_arguments(CLI::App& command) {
+    add_graph_argument(command);
     command.add_option("--at", graph_.version, "Read this version, not the latest")->type_name("VERSION");
   }
 
@@ -124,20 +129,75 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
         ->type_name("TEXT");
     init.add_flag("--force", init_.force, "Replace the job file if it exists");
 
-    add_job_arguments(add("check", "Report every mistake in a job, and preview its rows",
-                          "  edgemill check job.yaml --set DAY=2024-03-01",
-                          [this] { return check_command(job_); }));
+    CLI::App& check =
+        add("check", "Report every mistake in a job, and preview its rows",
+            "  edgemill check job.yaml --set DAY=2024-03-01", [this] { return check_command(job_); });
+    add_job_arguments(check);
+    check.add_flag("--follow", job_.follow, "As for load: a source may have no input yet");
 
-    CLI::App& load = add("load", "Run a job, and commit one version of the graph",
+    CLI::App& load = add("load", "Load what is new or changed, as a version of the graph",
                          "  edgemill load job.yaml\n"
+                         "  edgemill load job.yaml --follow\n"
                          "  edgemill load job.yaml --into trial.graph --set DAY=2024-03-01 --json",
                          [this] { return load_command(job_, load_); });
     add_job_arguments(load);
     add_threads(load, load_.threads);
     load.add_option("--memory", load_.memory, "Index builds spill to disk past this, such as 2G")
         ->type_name("SIZE");
-    load.add_flag("--reload", load_.reload, "Read everything again, into a version that starts empty");
+    load.add_flag("--reload", load_.reload, "Remove what this job wrote, and read everything again");
+    load.add_flag("--retry-rejects", load_.retry_rejects, "Replay the rejected rows, before any new input");
+    load.add_flag("--allow-deletes", load_.allow_deletes,
+                  "Let a mirror delete although its source is empty or has an unreadable id");
+    load.add_flag("--follow", job_.follow,
+                  "Keep loading input as it arrives, until Ctrl-C or the end of a pipe");
     load.add_flag("--json", load_.json, "Print the counts as one JSON object");
+  }
+
+  void add_run_command() {
+    CLI::App& run = add("run", "Run an algorithm, or your own compiled traversal, on a graph",
+                        "  edgemill run bfs payments.graph --from account:AC17\n"
+                        "  edgemill run pagerank payments.graph --top 10\n"
+                        "  edgemill run path payments.graph --from AC17 --to AC99 --weight amount\n"
+                        "  edgemill run cycles payments.graph --hops 4 --time at --span 2d --limit 100\n"
+                        "  edgemill run ./mine.so payments.graph --param least=500 -o found.parquet",
+                        [this] { return run_command(graph_, run_, output_); });
+    run.add_option(
+           "ALGORITHM", run_.algorithm,
+           "bfs, sssp, wcc, pagerank, cdlp, lcc, triangles, kcore, khop, path, cycles, or the path of a .so")
+        ->type_name("")
+        ->required();
+    add_graph_arguments(run);
+    RunOptions& options = run_.options;
+    run.add_option("--from", options.from, "The vertex to start at; for your own traversal, may be repeated")
+        ->option_text("[LABEL:]ID")
+        ->allow_extra_args(false);
+    run.add_option("--to", options.to, "path: the vertex to end at")->type_name("[LABEL:]ID");
+    run.add_option("--edges", options.edges, "The edge labels to follow. Default: all")
+        ->option_text("LABEL,...")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    run.add_flag("--undirected", options.undirected, "Follow edges both ways");
+    run.add_option("--weight", options.weight, "sssp, path: the edges' length")->type_name("PROPERTY");
+    run.add_option("--iterations", options.iterations,
+                   "pagerank (default 20), cdlp (10); a limit for your own")
+        ->type_name("N");
+    run.add_option("--damping", options.damping, "pagerank (default 0.85)")->type_name("D");
+    run.add_option("--hops", options.hops, "The most edges: khop (default 2), cycles (4), bfs")
+        ->type_name("K");
+    run.add_option("--time", options.time, "cycles: this must rise along a ring")->type_name("PROPERTY");
+    run.add_option("--span", options.span, "cycles: the most time from first edge to last, such as 15m or 2d")
+        ->type_name("SPAN");
+    run.add_option("--top", options.top, "Only the rows with the highest values")->type_name("N");
+    run.add_option("--limit", options.limit, "Stop after this many rows")->type_name("N");
+    run.add_option("--param", run_.parameters, "For your own traversal; may be repeated")
+        ->option_text("NAME=VALUE")
+        ->allow_extra_args(false);
+    run.add_option("--requests", run_.requests,
+                   "Start your own traversal at the vertex on each line; - is standard input")
+        ->type_name("FILE");
+    add_threads(run, options.threads);
+    run.add_flag("--timing", run_.timing, "Print the seconds spent opening, computing and writing");
+    add_output_options(run);
   }
 
   void add_graph_commands() {
@@ -147,23 +207,7 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
     add_graph_arguments(info);
     info.add_flag("--json", json_, "Print one JSON object");
 
-    CLI::App& run = add("run", "Run an algorithm on a graph",
-                        "  edgemill run bfs payments.graph --from account:AC17\n"
-                        "  edgemill run bfs payments.graph --from AC17 --undirected -o hops.parquet",
-                        [this] { return run_command(graph_, run_, output_); });
-    run.add_option("ALGORITHM", run_.algorithm, "bfs: the hops from one vertex to each other")
-        ->type_name("")
-        ->required();
-    add_graph_arguments(run);
-    run.add_option("--from", run_.options.from, "The vertex to start at")->type_name("[LABEL:]ID");
-    run.add_option("--edges", run_.options.edges, "The edge labels to follow. Default: all")
-        ->option_text("LABEL,...")
-        ->delimiter(',')
-        ->allow_extra_args(false);
-    run.add_flag("--undirected", run_.options.undirected, "Follow edges both ways");
-    add_threads(run, run_.options.threads);
-    run.add_flag("--timing", run_.timing, "Print the seconds spent opening, computing and writing");
-    add_output_options(run);
+    add_run_command();
 
     CLI::App& export_label = add("export", "Write one label as a table",
                                  "  edgemill export payments.graph --vertices account\n"
@@ -185,6 +229,35 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
                             [this] { return verify_command(graph_); }));
   }
 
+  void add_version_commands() {
+    CLI::App& result = add(
+        "result", "Show the answer of a standing traversal",
+        "  edgemill result payments.graph hops\n  edgemill result payments.graph rings --changes --follow",
+        [this] { return result_command(graph_, result_, output_); });
+    add_graph_arguments(result);
+    result.add_option("NAME", result_.name, "Its name in the job")->type_name("")->required();
+    result.add_flag("--changes", result_.changes,
+                    "Only the rows that the version added, changed or retracted");
+    result.add_flag("--follow", result_.follow,
+                    "With --changes: those of each new version, or of each from --at on");
+    result.add_option("--top", result_.top, "Only the rows with the highest values")
+        ->option_text("N")
+        ->check(CLI::NonNegativeNumber);
+    add_output_options(result);
+
+    CLI::App& history = add("history", "List the versions", "  edgemill history payments.graph",
+                            [this] { return history_command(graph_, output_); });
+    add_graph_argument(history);
+    add_output_options(history);
+
+    CLI::App& compact = add("compact", "Merge the latest version's parts, and expire old versions",
+                            "  edgemill compact payments.graph\n  edgemill compact payments.graph --keep 1",
+                            [this] { return compact_command(graph_, keep_); });
+    add_graph_argument(compact);
+    compact.add_option("--keep", keep_, "The last N versions, or those of a span such as 12h. Default: 7d")
+        ->type_name("N|SPAN");
+  }
+
   CLI::App app_{"edgemill turns files into a property graph, and answers questions on it.", "edgemill"};
   std::function<Exit()> action_;
   InitArguments init_;
@@ -193,6 +266,8 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
   GraphArguments graph_;
   ExportArguments export_;
   RunArguments run_;
+  ResultArguments result_;
+  std::optional<std::string> keep_;
   OutputOptions output_;
   bool json_ = false;
 };

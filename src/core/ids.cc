@@ -122,6 +122,14 @@ struct IdColumnBuilder::Builders {
     if (form == as_int64) return integers;
     return form == as_list ? lists : strings;
   }
+
+  arrow::ArrayBuilder& start_row(std::int8_t form) {
+    if (forms.size() > 1) {
+      require(form_of_row.Append(form));
+      require(index_of_row.Append(static_cast<std::int32_t>(of(form).length())));
+    }
+    return of(form);
+  }
 };
 
 IdColumnBuilder::IdColumnBuilder(const std::vector<IdType>& types) : builders_(std::make_unique<Builders>()) {
@@ -143,14 +151,13 @@ IdColumnBuilder::~IdColumnBuilder() = default;
 void IdColumnBuilder::append(const IdType& type, std::string_view key) {
   Builders& to = *builders_;
   const Form form = form_of(type);
-  if (to.forms.size() > 1) {
-    require(to.form_of_row.Append(form));
-    require(to.index_of_row.Append(static_cast<std::int32_t>(to.of(form).length())));
-  }
+  to.start_row(form);
   require(form == as_string  ? to.strings.Append(key)
           : form == as_int64 ? to.integers.Append(take<std::int64_t>(key))
                              : to.lists.Append(id_text(type, key)));
 }
+
+void IdColumnBuilder::append_null() { require(builders_->start_row(builders_->forms[0]).AppendNull()); }
 
 std::shared_ptr<arrow::Array> IdColumnBuilder::finish() {
   Builders& from = *builders_;

@@ -45,6 +45,7 @@ class IdColumnBuilder {
 
   const Type& type() const { return type_; }
   void append(const IdType& type, std::string_view key);
+  void append_null();
   // Also makes it ready for the next batch.
   std::shared_ptr<arrow::Array> finish();
 

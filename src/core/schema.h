@@ -39,6 +39,11 @@ struct Schema {
   std::vector<EdgeLabel> edges;
 };
 
+// The store keeps columns of its own under these names.
+inline bool is_reserved_property(std::string_view name) {
+  return name == "_id" || name == "_from" || name == "_to" || name == "_key" || name.starts_with("_mirror:");
+}
+
 // The item of that name, or null.
 template <class Items>
 auto* find_named(Items& items, std::string_view name) {

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -40,6 +42,7 @@ struct ColumnRequest {
 struct ReadRequest {
   std::vector<ColumnRequest> columns;
   std::int64_t block_bytes = 1 << 20;  // a hint, which never changes the rows
+  bool follows = false;                // more may come, so a last record with no line break is left
 };
 
 // Why a row cannot be loaded.
@@ -58,11 +61,16 @@ class Rows {
   std::int64_t count = 0;
   // One array per request, with a slot for every row. A faulty row's slots are valid but meaningless.
   arrow::ArrayVector columns;
-  std::vector<RowFault> faults;  // by row, and at most one for each
+  std::vector<RowFault> faults;          // by row, and at most one for each
+  std::vector<std::string> unrequested;  // other columns that these rows have; in JSON, the first few
 
   // The file, line and original text of any row, and the column of `request` unless that is -1.
   // The text is whole, has no line ending, and may be invalid UTF-8. Calls for every row take linear time.
   virtual Problem locate(std::int64_t row, int request) = 0;
+  // What decode_records() needs, besides a row's text, to decode it again.
+  virtual std::string layout() const = 0;
+  // For a split that numbers its own rows: the Position::rows that resumes after this one.
+  virtual std::optional<std::int64_t> position_after(std::int64_t /*row*/) const { return std::nullopt; }
 };
 
 // Whole records, not yet decoded. It may outlive its reader.
@@ -73,13 +81,21 @@ class Block {
   virtual std::unique_ptr<Rows> decode() = 0;
 };
 
-// How much of a split has been read, in stored (still compressed) bytes, and their hash.
+// How far a split has been loaded: `rows` rows, which lie within its first `bytes` stored (still compressed)
+// bytes, which have that hash.
 struct Position {
   std::int64_t bytes = 0;
   std::string hash;
+  std::int64_t rows = 0;
+  bool is_whole = false;  // those bytes hold no other row
 
   bool operator==(const Position&) const = default;
 };
+
+// By the name of the input.
+using Positions = std::map<std::string, Position>;
+
+class Split;
 
 // One pass over a split. Use it from one thread at a time, and only destroy it after a throw.
 class SplitReader {
@@ -89,8 +105,10 @@ class SplitReader {
   virtual std::unique_ptr<Block> next() = 0;
   // For progress: between 0 and the split's size.
   virtual std::int64_t bytes_read() const = 0;
-  // Valid once next() has returned null.
+  // For what has been read so far, with `rows` left at 0.
   virtual Position position() = 0;
+  // After next() gave null: goes on into what the split has gained since. False if it cannot.
+  virtual bool extend(const Split& /*now*/) { return false; }
   // Like SourceDescription::notes, for what has been read so far.
   virtual std::vector<std::string> notes() const { return {}; }
 };
@@ -101,10 +119,32 @@ class Split {
   // Names the split in messages and in stored positions. It does not depend on the working directory.
   virtual const std::string& name() const = 0;
   virtual std::int64_t bytes() const = 0;
-  // The position that reading all of it would give.
-  virtual Position end_position() const = 0;
-  // May be called any number of times.
+  // May be called any number of times. It starts at the first row, unless Source::find_unread made the split.
   virtual std::unique_ptr<SplitReader> open(const ReadRequest& request) const = 0;
+
+  // The rest is for following. The stamp changes whenever the contents may have.
+  virtual std::string stamp() const = 0;
+  // False while it may be half written.
+  virtual bool is_settled() const { return true; }
+  virtual bool is_present() const { return true; }
+  // Whether its finished records can be read all the same.
+  virtual bool can_grow() const { return false; }
+};
+
+// A split, and how it stands to what was loaded before.
+struct Unread {
+  std::shared_ptr<Split> split;
+  std::string name;          // under which to keep its position
+  Position from;             // what is loaded
+  std::int64_t skip = 0;     // how many of the rows that open() gives are loaded
+  bool is_done = false;      // it has nothing new
+  bool has_changed = false;  // in place, so its rows will be seen again
+  bool is_doubtful = false;  // once more of it has arrived, it may turn out to be known
+};
+
+struct SourceOptions {
+  bool follows = false;
+  bool may_be_empty = false;  // a folder or a glob that has no file is no mistake
 };
 
 // Making a source finds its input, and throws UsageError for a wrong option or a missing file.
@@ -116,6 +156,14 @@ class Source {
   virtual SourceDescription describe(const std::vector<std::string>& expected) = 0;
   // In the order in which their rows count.
   virtual std::vector<std::shared_ptr<Split>> splits() = 0;
+  // One for each of these splits, which are some of splits().
+  virtual std::vector<Unread> find_unread(const std::vector<std::shared_ptr<Split>>& wanted,
+                                          const Positions& known) = 0;
+
+  // For following: looks for input again. Until the next call, all readers see the same rows.
+  virtual void refresh() = 0;
+  // Unset for a source that has no end; else whether the last refresh() saw it.
+  virtual std::optional<bool> has_ended() const { return std::nullopt; }
 };
 
 }  // namespace edgemill

@@ -2,15 +2,22 @@
 // prepared batches are written one at a time, in the order of the input.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "core/schema.h"
 #include "core/source.h"
+#include "edgemill/load.h"
 
 namespace edgemill {
+
+namespace store {
+struct Stage;
+}
 
 struct EndShape {
   std::string label;
@@ -24,6 +31,9 @@ struct MappingShape {
   std::string label;
   std::vector<EndShape> ends;  // one for a vertex mapping; from and to for an edge mapping
   std::vector<Property> properties;
+  Mode mode = Mode::append;
+  std::map<std::string, Update> updates;  // by property, for all but Update::last
+  bool allows_deletes = false;            // as LoadOptions::allow_deletes
 
   bool is_edges() const { return ends.size() == 2; }
 };
@@ -38,6 +48,10 @@ class Elements {
   arrow::ArrayVector key;
   arrow::ArrayVector properties;
   std::vector<std::uint8_t> live;  // 0: rejected or skipped, so its slots mean nothing
+  // For a mirror: the elements of rejected rows whose ids and keys are sound, and the first row whose are
+  // not.
+  std::vector<std::int64_t> spared;
+  std::optional<Problem> unreadable_id;
 
   // Rejects the element's row over one of its ends, and clears `live` for all that the row made.
   virtual void reject(std::int64_t element, std::size_t end, std::string what, std::string fix) = 0;
@@ -63,18 +77,31 @@ class MappingWriter {
   virtual ElementCounts finish() = 0;
 };
 
-struct InputPosition {
-  std::string input;
-  Position position;
-};
-
 // What a target remembers of a mapping, so that running it again is safe.
 struct MappingState {
   std::string definition;
-  std::vector<InputPosition> inputs;
+  std::string job;  // the file that it was last in, from the target's folder
+  std::string label;
+  bool is_edges = false;
+  Positions inputs;
 };
 
 using MappingStates = std::map<std::string, MappingState>;
+
+struct Reject {
+  Problem problem;
+  std::string input;   // the name of its position
+  std::string layout;  // as Rows::layout
+};
+
+// What a reload removes before it reads.
+struct Reset {
+  bool everything = false;
+  std::set<std::string> mappings;  // their positions, rejects and keyless edges
+  std::set<std::string> edge_labels;
+  std::set<std::string> vertex_labels;
+  std::set<std::string> vertex_properties;  // of labels whose vertices stay, since other jobs' edges use them
+};
 
 // Changes that appear together on commit(), or not at all.
 class TargetTransaction {
@@ -82,11 +109,19 @@ class TargetTransaction {
   virtual ~TargetTransaction() = default;
   virtual std::unique_ptr<MappingWriter> write(const MappingShape& mapping) = 0;
   // Keeps a rejected row. Called in the order of the input.
-  virtual void reject(const MappingShape& mapping, const Problem& row) = 0;
+  virtual void reject(const MappingShape& mapping, const Reject& row) = 0;
+  // Forgets those of a mapping's earlier rejects whose input is chosen, and shows each to `each` if that is
+  // set.
+  virtual void take_rejects(const std::string& mapping,
+                            const std::function<bool(std::string_view)>& is_chosen,
+                            const std::function<void(Reject)>& each) = 0;
   // `inputs` adds to the mapping's positions, replacing those of the same name.
   virtual void remember(const std::string& mapping, const MappingState& state) = 0;
-  // Returns the new version.
-  virtual std::int64_t commit() = 0;
+  // Whether any element was written or deleted, or the rejects differ by more than their places.
+  virtual bool has_changes() const = 0;
+  // Null for a target that has no versions.
+  virtual store::Stage* stage() = 0;
+  virtual void commit(const Counts& counts) = 0;
 };
 
 // Opening a target changes nothing in it.
@@ -94,10 +129,14 @@ class Target {
  public:
   virtual ~Target() = default;
   virtual std::int64_t version() const = 0;  // 0: nothing has been committed
+  virtual Graph graph() const = 0;
   virtual Schema schema() const = 0;
   virtual MappingStates mapping_states() const = 0;
-  // `schema` extends the present one, unless `start_empty`.
-  virtual std::unique_ptr<TargetTransaction> begin(const Schema& schema, bool start_empty) = 0;
+  // `schema` extends what the reset, if any, leaves of the present one.
+  virtual std::unique_ptr<TargetTransaction> begin(const Schema& schema,
+                                                   const std::optional<Reset>& reset) = 0;
+  // Upkeep after a commit, which changes no answer. With a retention it also expires versions.
+  virtual void tidy(const std::optional<Retention>& keep) = 0;
 };
 
 }  // namespace edgemill

@@ -3,6 +3,7 @@
 #include <stop_token>
 
 #include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
 #include "edgemill/error.h"
@@ -21,6 +22,16 @@ auto with_threads(int threads, Work work) {
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism,
                                   std::max(threads, tbb::this_task_arena::max_concurrency()));
   return tbb::task_arena(threads).execute(work);
+}
+
+// Calls each(begin, end) on all threads, for the ranges of `grain` numbers that lead up to `count`.
+template <class Each>
+void parallel_ranges(std::size_t count, std::size_t grain, Each each) {
+  if (count <= grain) return each(std::size_t{0}, count);
+  tbb::parallel_for(
+      tbb::blocked_range<std::size_t>(0, (count + grain - 1) / grain),
+      [&](const auto& steps) { each(steps.begin() * grain, std::min(count, steps.end() * grain)); },
+      tbb::simple_partitioner());
 }
 
 inline void throw_if_stopped(const std::stop_token& stop) {

@@ -10,6 +10,7 @@
 #include "core/names.h"
 #include "formats/columnar_file.h"
 #include "formats/json_values.h"
+#include "formats/records.h"
 
 namespace edgemill {
 namespace {
@@ -58,6 +59,9 @@ class ColumnarRows final : public Rows {
   ColumnarRows(std::shared_ptr<const Plan> plan, std::int64_t first_row, const ColumnarSlice& slice)
       : plan_(std::move(plan)), first_row_(first_row), stored_(slice.decode()) {
     count = slice.rows;
+    for (int column = 0; column < std::ssize(plan_->names); ++column) {
+      if (!std::ranges::binary_search(plan_->selected, column)) unrequested.push_back(plan_->names[column]);
+    }
     for (int request = 0; request < std::ssize(plan_->columns); ++request) {
       const auto place = std::ranges::lower_bound(plan_->selected, plan_->columns[request]);
       columns.push_back(plan_->caster.cast(stored_[place - plan_->selected.begin()], plan_->types[request],
@@ -65,6 +69,8 @@ class ColumnarRows final : public Rows {
     }
     keep_first_faults(faults);
   }
+
+  std::string layout() const override { return columnar_layout; }
 
   // The text is a JSON object of the columns that were read.
   Problem locate(std::int64_t row, int request) override {

@@ -97,6 +97,7 @@ class CsvReader : public BlockReader {
     return make_csv_block(plan_, std::move(*chunk));
   }
 
+  bool holds_text() const override { return window_.holds_text(); }
   std::vector<std::string> notes() const override { return notes_; }
 
  private:

@@ -11,6 +11,7 @@
 #include "core/names.h"
 #include "formats/csv_records.h"
 #include "formats/json_values.h"
+#include "formats/records.h"
 
 namespace edgemill {
 namespace {
@@ -26,7 +27,11 @@ struct RowExtent {
 class CsvRows : public Rows {
  public:
   CsvRows(std::shared_ptr<const CsvPlan> plan, CsvChunk chunk)
-      : plan_(std::move(plan)), chunk_(std::move(chunk)) {}
+      : plan_(std::move(plan)), chunk_(std::move(chunk)) {
+    unrequested = plan_->layout.names;
+    for (const std::int32_t column : plan_->columns) unrequested[column].clear();
+    std::erase(unrequested, "");
+  }
 
   Problem locate(std::int64_t row, int request) override {
     if (lines_.empty()) count_all_lines();
@@ -38,6 +43,10 @@ class CsvRows : public Rows {
       problem.column_name = plan_->layout.names[plan_->columns[request]];
     }
     return problem;
+  }
+
+  std::string layout() const override {
+    return delimited_layout(plan_->layout.dialect.delimiter, plan_->layout.names);
   }
 
   std::vector<RowExtent> extents;

@@ -31,7 +31,7 @@ void CsvWindow::fill(std::size_t size) {
   char* const begin = larger->mutable_data_as<char>();
   char* end = std::ranges::copy(unread_, begin).out;
   end += input_.read({end, begin + size});
-  ended_ = end != begin + size;
+  ended_ = end != begin + size && !input_.is_growing();
   if (ended_ && end != begin && end[-1] != '\n' && end[-1] != '\r') *end++ = '\n';
   unread_ = {begin, end};
   buffer_ = std::move(larger);
@@ -78,6 +78,7 @@ std::optional<CsvChunk> CsvWindow::take_records(const CsvDialect& dialect, std::
     }
     // What looks like text after a quote may be the start of a delimiter that was cut short.
     const bool ran_away = cut.runaway_end && *cut.runaway_end + dialect.delimiter.size() <= text.size();
+    if (!ran_away && text.size() < size && input_.is_growing()) return std::nullopt;
     if (ran_away || text.size() < size || size == largest_peek) fail(text, cut);
   }
 }

@@ -27,6 +27,7 @@ class CsvWindow {
   explicit CsvWindow(TextInput& input) : input_(input) {}
 
   const std::string& name() const { return input_.name(); }
+  bool holds_text() const { return !unread_.empty(); }
   // The line on which the unread text starts.
   std::int64_t line() const { return line_; }
 

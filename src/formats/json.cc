@@ -5,6 +5,7 @@
 #include "formats/json_infer.h"
 #include "formats/json_records.h"
 #include "formats/json_values.h"
+#include "formats/records.h"
 
 namespace edgemill {
 namespace {
@@ -56,13 +57,15 @@ class JsonRows final : public Rows {
       // Most rows are like the first, but no value takes less than two bytes.
       if (count == 1) tree.reserve(std::min(tree.size() * records.size(), records.back().offset / 2));
     }
-    auto members = find_members(tree, objects, plan_->names);
+    auto members = find_members(tree, objects, plan_->names, &unrequested);
     for (int request = 0; request < std::ssize(members); ++request) {
       columns.push_back(convert_values(tree, std::move(members[request]), plan_->types[request],
                                        plan_->converter, request, faults));
     }
     keep_first_faults(faults);
   }
+
+  std::string layout() const override { return json_layout; }
 
   Problem locate(std::int64_t row, int request) override {
     const JsonRecord& record = chunk_.records()[row];

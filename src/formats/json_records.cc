@@ -67,7 +67,8 @@ JsonCutter::JsonCutter(std::unique_ptr<TextInput> input, const std::vector<std::
   read_more();
   if (buffer_.find('\n') == not_found && buffer_.find('\r') < buffer_.size() - 1) newline_ = '\r';
   advance(skip_blanks(0));
-  if (!pending().empty()) choose_layout(wanted, arrays_can_be_rows);
+  is_lines_ = input_->is_growing();
+  if (!pending().empty() && !is_lines_) choose_layout(wanted, arrays_can_be_rows);
 }
 
 bool JsonCutter::read_more() {
@@ -80,7 +81,7 @@ bool JsonCutter::read_more() {
   buffer_.resize(kept + wanted);
   const std::size_t count = input_->read(std::span(buffer_).subspan(kept));
   buffer_.resize(kept + count);
-  input_ended_ = count < wanted;
+  input_ended_ = count < wanted && !input_->is_growing();
   return count > 0;
 }
 

@@ -200,7 +200,9 @@ std::shared_ptr<arrow::Array> convert_values(JsonTree& tree, std::vector<JsonInd
 }
 
 std::vector<std::vector<JsonIndex>> find_members(const JsonTree& tree, std::span<const JsonIndex> objects,
-                                                 const std::vector<std::string>& names) {
+                                                 const std::vector<std::string>& names,
+                                                 std::vector<std::string>* other_keys) {
+  constexpr std::size_t most_other_keys = 8;
   enum class Found : std::uint8_t { nothing, folded, exact };
   std::vector members(names.size(), std::vector(objects.size(), JsonTree::absent));
   std::vector<Found> found;
@@ -210,6 +212,10 @@ std::vector<std::vector<JsonIndex>> find_members(const JsonTree& tree, std::span
     std::size_t position = 0;
     tree.for_each_child(objects[row], [&](JsonIndex child) {
       const auto& match = matcher.match(position++, tree[child].key);
+      if (match.names.empty() && other_keys != nullptr && other_keys->size() < most_other_keys &&
+          std::ranges::count(*other_keys, tree[child].key) == 0) {
+        other_keys->emplace_back(tree[child].key);
+      }
       for (const std::size_t name : match.names) {
         if (!match.is_exact && found[name] == Found::exact) continue;
         JsonIndex& member = members[name][row];

@@ -28,6 +28,7 @@ std::shared_ptr<arrow::Array> convert_values(JsonTree& tree, std::vector<JsonInd
 // For each name, that member of every object, or JsonTree::absent. Keys match as in find_name, except that a
 // key spelt exactly as one name never stands for another. The last of a repeated key counts.
 std::vector<std::vector<JsonIndex>> find_members(const JsonTree& tree, std::span<const JsonIndex> objects,
-                                                 const std::vector<std::string>& names);
+                                                 const std::vector<std::string>& names,
+                                                 std::vector<std::string>* other_keys = nullptr);
 
 }  // namespace edgemill

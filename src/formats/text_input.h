@@ -21,6 +21,8 @@ class TextInput {
   virtual const std::string& name() const = 0;
   // Fills the buffer, or less of it once the input ends.
   virtual std::size_t read(std::span<char> buffer) = 0;
+  // Whether more may come after a short read. It then gives only whole lines.
+  virtual bool is_growing() const { return false; }
 };
 
 // Cuts one file into blocks.
@@ -29,6 +31,8 @@ class BlockReader {
   virtual ~BlockReader() = default;
   // As SplitReader::next and SplitReader::notes.
   virtual std::unique_ptr<Block> next() = 0;
+  // After next() gave null on a growing input: whether the start of a record is left.
+  virtual bool holds_text() const { return false; }
   virtual std::vector<std::string> notes() const { return {}; }
 };
 

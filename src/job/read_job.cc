@@ -1,7 +1,6 @@
 // From YAML to a Job. Only the shape is checked here; check() judges what the job means.
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <cstring>
 #include <fstream>
 
@@ -9,35 +8,22 @@
 
 #include "core/names.h"
 #include "edgemill/job.h"
+#include "job/read_traversal.h"
+#include "job/read_values.h"
+#include "job/update_names.h"
 #include "job/yaml_text.h"
-#include "job/yaml_value.h"
 
 namespace edgemill {
 namespace {
 
 using job::Fields;
+using job::name_of;
+using job::parse_number;
+using job::read_names;
+using job::read_number;
 using job::Value;
 
 constexpr std::size_t max_job_bytes = 4 << 20;
-
-template <class Number>
-std::optional<Number> parse_number(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() && number >= 0 ? std::optional(number) : std::nullopt;
-}
-
-std::string name_of(const std::optional<Value>& value) { return value ? value->name() : ""; }
-
-// One name or a list of them. Empty if any is spoilt, so that the rest is not mistaken for the whole.
-std::vector<std::string> read_names(const std::optional<Value>& value) {
-  std::vector<std::string> names;
-  if (!value) return names;
-  for (const Value& item : value->items()) names.push_back(item.name());
-  if (names.empty()) value->mistake(quote(value->key()) + " is an empty list", "list at least one");
-  if (std::ranges::any_of(names, &std::string::empty)) names.clear();
-  return names;
-}
 
 std::vector<ColumnRef> read_columns(const std::optional<Value>& value) {
   std::vector<ColumnRef> columns;
@@ -93,6 +79,21 @@ std::vector<std::string> read_header(const Value& value) {
   return {};
 }
 
+WindowSpec read_window(const Value& value) {
+  Fields fields(value, "a window", "{rows: 1000} or {seconds: 5}");
+  const auto rows = fields.optional("rows");
+  const auto seconds = fields.optional("seconds");
+  WindowSpec window{.rows = read_number<std::int64_t>(rows, "a number of rows from 1", 1).value_or(0),
+                    .seconds = read_number<double>(seconds, "a number of seconds above 0", 1e-6).value_or(0),
+                    .column = name_of(fields.optional("column"))};
+  fields.finish();
+  if (value.is_map() && !seconds && (!rows || !window.column.empty())) {
+    value.mistake(rows ? "a window with a column needs seconds" : "a window needs rows or seconds",
+                  "write it as {rows: 1000} or {seconds: 5}");
+  }
+  return window;
+}
+
 SourceSpec read_source(const Value& value) {
   SourceSpec source{.name = value.key(), .line = value.line()};
   if (!value.is_map() && !value.is_absent()) {
@@ -100,8 +101,12 @@ SourceSpec read_source(const Value& value) {
     return source;
   }
   Fields fields(value, "source " + quote(source.name), "{path: accounts.csv}");
-  const bool is_remote = fields.unsupported({"url", "catalog", "query", "table"});
-  fields.unsupported({"window", "cursor", "lookback", "order_by"});
+  const auto url = fields.optional("url");
+  const bool is_remote = fields.unsupported({"catalog", "query", "table"}) || url;
+  fields.unsupported({"cursor", "lookback", "order_by"});
+  source.url = name_of(url);
+  source.client = job::read_settings(fields.optional("client"));
+  if (const auto window = fields.optional("window")) source.window = read_window(*window);
   source.paths = read_names(is_remote ? fields.literal("path") : fields.required("path", "FILE"));
   source.format = name_of(fields.optional("format"));
   source.encoding = name_of(fields.optional("encoding"));
@@ -109,11 +114,7 @@ SourceSpec read_source(const Value& value) {
   if (const auto sign = fields.optional("quote")) source.quote = sign->text();
   if (source.quote == "none") source.quote = "";
   source.comment = name_of(fields.optional("comment"));
-  if (const auto lines = fields.optional("skip_lines")) {
-    const auto text = lines->text();
-    if (text) source.skip_lines = parse_number<int>(*text);
-    if (text && !source.skip_lines) lines->wrong("a number of lines");
-  }
+  source.skip_lines = read_number<int>(fields.optional("skip_lines"), "a number of lines");
   if (const auto header = fields.optional("header")) source.header = read_header(*header);
   source.spelling = read_spelling(fields);
   fields.finish();
@@ -169,16 +170,6 @@ VertexRef read_end(Fields& edge, const std::string& key) {
   return end;
 }
 
-void read_mode(const Value& value) {
-  const auto mode = value.text();
-  if (!mode || fold_name(*mode) == "append") return;
-  if (find_name({"mirror", "delete"}, *mode)) {
-    value.mistake(fmt::format("mode {} is not supported in this release", quote(*mode)), {});
-  } else {
-    value.wrong("append");
-  }
-}
-
 void read_mapping(Fields& fields, MappingSpec& mapping) {
   mapping.source = name_of(fields.required("source", "SOURCE_NAME"));
   mapping.name = name_of(fields.optional("name"));
@@ -189,8 +180,13 @@ void read_mapping(Fields& fields, MappingSpec& mapping) {
   }
   if (const auto optional = fields.optional("optional")) mapping.optional = optional->boolean() == true;
   mapping.max_rejects = read_reject_limit(fields.optional("max_rejects"));
-  if (const auto mode = fields.optional("mode")) read_mode(*mode);
-  fields.unsupported({"rules", "update"});
+  if (const auto mode = fields.optional("mode"))
+    mapping.mode = static_cast<Mode>(mode->choice({"append", "mirror", "delete"}).value_or(0));
+  for (const Value& entry : job::read_entries(fields.optional("update"), "{amount: sum}")) {
+    mapping.updates.push_back(
+        {entry.key(), static_cast<Update>(entry.choice(job::update_names).value_or(0)), entry.line()});
+  }
+  fields.unsupported({"rules"});
 }
 
 VertexMapping read_vertex_mapping(const Value& value) {
@@ -223,10 +219,22 @@ EdgeMapping read_edge_mapping(const Value& value) {
   return mapping;
 }
 
+std::optional<Retention> read_retention(const Value& value) {
+  try {
+    const auto text = value.text();
+    return text ? std::optional(parse_retention(*text)) : std::nullopt;
+  } catch (const UsageError&) {
+    value.wrong("a number of versions or a span of time", "write it as 100, 12h or 7d");
+    return std::nullopt;
+  }
+}
+
 std::vector<Value> mapping_list(const std::optional<Value>& value) {
   if (!value || value->is_absent()) return {};
   if (value->is_list()) return value->items();
-  value->wrong("a list", "start each mapping with a dash, as in - label: NAME");
+  value->wrong("a list", value->key() == "traversals"
+                             ? "start each traversal with a dash, as in - name: NAME"
+                             : "start each mapping with a dash, as in - label: NAME");
   return {};
 }
 
@@ -251,7 +259,10 @@ Job parse_job(const std::string& yaml, const std::filesystem::path& file, const 
   for (const Value& item : mapping_list(fields.optional("edges")))
     job.edges.push_back(read_edge_mapping(item));
   job.max_rejects = read_reject_limit(fields.optional("max_rejects"));
-  fields.unsupported({"traversals", "schema", "tables"});
+  for (const Value& item : mapping_list(fields.optional("traversals")))
+    job.traversals.push_back(job::read_traversal(item));
+  if (const auto keep = fields.optional("keep")) job.keep = read_retention(*keep);
+  fields.unsupported({"schema", "tables"});
   fields.finish();
 
   std::ranges::stable_sort(job.mistakes, {}, &Problem::line);

@@ -130,7 +130,8 @@ std::optional<std::size_t> Value::choice(const std::vector<std::string>& words) 
   const auto word = text();
   if (!word) return std::nullopt;
   const auto index = find_name(words, *word);
-  if (!index) wrong(fmt::to_string(fmt::join(words, " or ")));
+  const std::string hint = index ? "" : suggest(*word, words, "");
+  if (!index) wrong(fmt::to_string(fmt::join(words, " or ")), hint.starts_with("did you mean") ? hint : "");
   return index;
 }
 

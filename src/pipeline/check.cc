@@ -8,7 +8,8 @@
 #include "pipeline/connectors.h"
 #include "pipeline/load.h"
 #include "pipeline/mapped_rows.h"
-#include "pipeline/new_input.h"
+#include "pipeline/reload.h"
+#include "standing/standing.h"
 
 namespace edgemill::pipeline {
 namespace {
@@ -81,18 +82,25 @@ class Preview {
 
 }  // namespace
 
-CheckReport run_check(const Job& job, int preview_rows) {
+CheckReport run_check(const Job& job, int preview_rows, bool follows) {
   Findings findings(job);
-  Schema stored;
+  Schema schema;
+  MappingStates states;
+  standing::StandingTraversals::Stored traversals;
   if (const auto target = open_target(job, nullptr, local_file_system(), findings)) {
-    const auto edited = edited_mappings(job, target->mapping_states());
+    schema = target->schema();
+    states = target->mapping_states();
+    const auto edited = edited_mappings(job, states);
     for (const JobMapping& mapping : edited) {
       findings.note(fmt::format("mapping {} has been edited since it was loaded, so `load` needs --reload",
                                 quote(mapping.name)));
     }
-    if (edited.empty()) stored = target->schema();
+    if (edited.empty() || !plan_reload(job, states, schema, findings).everything)
+      traversals = target->graph().snapshot()->manifest().traversals;
   }
-  const Plan plan = make_plan(job, std::move(stored), findings);
+  const Plan plan = make_plan(job, std::move(schema), states, follows, findings);
+  standing::StandingTraversals(job, traversals, plan.whole_schema(findings), {},
+                               [&](Problem mistake) { findings.add(std::move(mistake)); });
   findings.throw_mistakes();
   CheckReport report{.notes = findings.notes()};
   for (const MappingPlan& mapping : plan.mappings)

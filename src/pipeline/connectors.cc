@@ -5,8 +5,13 @@
 
 namespace edgemill::pipeline {
 
-std::unique_ptr<Source> open_source(const SourceSpec& spec, const Job& job) {
-  return open_file_source(spec, job.folder);
+std::unique_ptr<Source> open_source(const SourceSpec& spec, const Job& job, const SourceOptions& options) {
+  if (!spec.url.empty()) {
+    // Only the scheme is shown, since the rest may hold a password.
+    throw UsageError(Problem{.what = spec.url.substr(0, spec.url.find(':')) +
+                                     ": sources are not supported in this release"});
+  }
+  return open_file_source(spec, job.folder, options);
 }
 
 std::unique_ptr<Target> open_target(const Job& job, const LoadOptions* options, FileSystem& files,

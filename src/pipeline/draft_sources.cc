@@ -11,6 +11,7 @@
 
 #include "connectors/files/file_source.h"
 #include "connectors/files/listing.h"
+#include "connectors/files/pipe.h"
 #include "connectors/files/unpacker.h"
 #include "core/names.h"
 #include "formats/csv_layout.h"
@@ -147,9 +148,10 @@ std::vector<ProbedFile> probe_all(const std::vector<std::string>& paths, const D
   std::vector<ProbedFile> files;
   std::set<fs::path> seen;
   for (const std::string& path : paths) {
-    const Listing listing = list_files({.paths = {path}}, ".");
+    Listing listing = list_files({.paths = {path}}, ".");
     notes.insert(notes.end(), listing.notes.begin(), listing.notes.end());
-    for (const ListedFile& listed : listing.files) {
+    for (ListedFile& listed : listing.files) {
+      if (listed.is_pipe) Pipe::of(listed).update(listed, true);
       if (!seen.insert(listed.path.lexically_normal()).second) continue;
       if (auto file = probe(listed, options)) {
         file->given_as = path;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,9 @@ class Findings {
   void mistake(int line, std::string what, std::string fix) {
     add({.file = file_, .line = line, .what = std::move(what), .fix = std::move(fix)});
   }
+  // Any thread may call this one.
   void note(const std::string& text) {
+    const std::scoped_lock lock(noting_);
     if (std::ranges::find(notes_, text) == notes_.end()) notes_.push_back(text);
   }
 
@@ -35,6 +38,7 @@ class Findings {
  private:
   std::string file_;
   std::vector<Problem> mistakes_;
+  std::mutex noting_;
   std::vector<std::string> notes_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "core/json_text.h"
 #include "core/schema.h"
+#include "job/update_names.h"
 
 namespace edgemill::pipeline {
 namespace {
@@ -77,10 +78,22 @@ std::string JobMapping::definition() const {
       definition.add_list("property", {property.name, property.type, property.column});
     }
   }
+  if (spec->mode != Mode::append) definition.add("mode", spec->mode == Mode::mirror ? "mirror" : "delete");
+  std::map<std::string, Update> updates;
+  for (const UpdateSpec& update : spec->updates) updates[update.property] = update.strategy;
+  for (const auto& [property, strategy] : updates) {
+    if (strategy != Update::last) definition.add_list("update", {property, job::update_name(strategy)});
+  }
   if (spec->unfold) definition.add("unfold", spec->unfold->name);
   if (spec->optional) definition.add("optional", "true");
   if (source != nullptr) add_source(definition, *source);
   return definition.text();
+}
+
+bool JobMapping::accumulates() const {
+  return std::ranges::any_of(spec->updates, [](const UpdateSpec& update) {
+    return update.strategy == Update::sum || update.strategy == Update::append;
+  });
 }
 
 std::vector<JobMapping> list_mappings(const Job& job) {

@@ -16,6 +16,8 @@ struct JobMapping {
   const SourceSpec* source = nullptr;  // null if the job has no such source
   std::vector<const VertexRef*> ends;
 
+  // Whether reading a row twice would count it twice.
+  bool accumulates() const;
   // Changes whenever an edit to the job would give other elements from the same input.
   std::string definition() const;
 };

@@ -1,79 +1,46 @@
 #include "pipeline/load.h"
 
-#include <chrono>
-
 #include <fmt/format.h>
 
-#include "core/names.h"
 #include "core/threads.h"
 #include "pipeline/connectors.h"
-#include "pipeline/mapping_run.h"
-#include "pipeline/new_input.h"
+#include "pipeline/loader.h"
 
 namespace edgemill::pipeline {
 namespace {
 
-void refuse_edited_mappings(const Job& job, const MappingStates& states, Findings& findings) {
-  // A mapping that could not be read whole would look edited.
-  if (!job.mistakes.empty()) return;
-  for (const JobMapping& mapping : edited_mappings(job, states)) {
-    findings.mistake(mapping.spec->line,
-                     fmt::format("mapping {} has been edited since it was loaded", quote(mapping.name)),
-                     "load with --reload to build the graph afresh from all of this job's input");
-  }
-}
-
-LoadReport load_into(Target* target, const Job& job, const LoadOptions& options, Findings& findings) {
-  const bool continues = target != nullptr && !options.reload;
-  const MappingStates states = continues ? target->mapping_states() : MappingStates();
-  refuse_edited_mappings(job, states, findings);
-  const Plan plan = make_plan(job, continues ? target->schema() : Schema(), findings);
-  findings.throw_mistakes();
-
-  LoadReport report{.version = target->version()};
-  std::vector<std::vector<std::shared_ptr<Split>>> splits;
-  Progress progress;
-  for (const MappingPlan& mapping : plan.mappings) {
-    for (const auto& split : splits.emplace_back(new_splits(mapping, states, findings)))
-      progress.total_bytes += split->bytes();
-    report.changed = report.changed || !splits.back().empty() || !states.contains(mapping.shape.name);
-  }
-  findings.throw_mistakes();
-  if (!report.changed) return report;
-
-  const auto transaction = target->begin(plan.schema, options.reload);
-  LoadContext context{job, options, *transaction, findings, progress};
-  for (std::size_t i = 0; i < plan.mappings.size(); ++i) {
-    report.counts += report.mappings.emplace_back(run_mapping(plan.mappings[i], splits[i], context)).counts;
-  }
-  report.version = transaction->commit();
-  return report;
+std::string outcome_of(std::int64_t first_version, std::int64_t version) {
+  if (version == 0) return "Nothing was committed.";
+  if (version == first_version)
+    return fmt::format("Nothing was committed; the graph is still at version {}.", version);
+  return fmt::format("The graph is whole at version {}; the same command goes on from there.", version);
 }
 
 }  // namespace
 
 LoadReport run_load(const Job& job, const LoadOptions& options, FileSystem& files) {
-  const auto start = std::chrono::steady_clock::now();
+  const Clock::time_point start = Clock::now();
   if (options.memory <= 0 || options.block_bytes <= 0) {
     throw UsageError(Problem{.what = "the memory and block sizes must be above zero"});
   }
   Findings findings(job);
   const auto target = open_target(job, &options, files, findings);
+  const auto version = [&] { return target != nullptr ? target->version() : 0; };
+  const std::int64_t first_version = version();
   try {
     LoadReport report =
-        with_threads(options.threads, [&] { return load_into(target.get(), job, options, findings); });
+        with_threads(options.threads, [&] { return Loader(job, options, target.get(), findings).run(); });
     report.notes = findings.notes();
-    report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    report.seconds = seconds_since(start);
     return report;
-  } catch (const UsageError&) {
-    throw;
+  } catch (UsageError& error) {
+    if (version() == first_version) throw;
+    // A UsageError promises that nothing was written.
+    error.problems().back().outcome = outcome_of(first_version, version());
+    throw DataError(error.problems());
   } catch (Error& error) {
-    if (std::string& outcome = error.problems().back().outcome; outcome.empty()) {
-      outcome =
-          target == nullptr || target->version() == 0
-              ? "Nothing was committed."
-              : fmt::format("Nothing was committed; the graph is still at version {}.", target->version());
-    }
+    if (std::string& outcome = error.problems().back().outcome; outcome.empty())
+      outcome = outcome_of(first_version, version());
     throw;
   }
 }

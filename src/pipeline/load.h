@@ -9,6 +9,6 @@ namespace edgemill::pipeline {
 LoadReport run_load(const Job& job, const LoadOptions& options, FileSystem& files);
 
 // As edgemill::check.
-CheckReport run_check(const Job& job, int preview_rows);
+CheckReport run_check(const Job& job, int preview_rows, bool follows);
 
 }  // namespace edgemill::pipeline

@@ -46,7 +46,7 @@ const ColumnUse* first_unfolded(const MappingPlan& plan) {
 
 }  // namespace
 
-MappedRows::MappedRows(const MappingPlan& plan, std::unique_ptr<Rows> rows)
+MappedRows::MappedRows(const MappingPlan& plan, std::shared_ptr<Rows> rows)
     : plan_(plan), rows_(std::move(rows)), unfolds_(plan.job.spec->unfold.has_value()) {
   if (unfolds_) unfold(*first_unfolded(plan));
   count = unfolds_ ? std::ssize(row_of_element_) : rows_->count;
@@ -61,6 +61,29 @@ MappedRows::MappedRows(const MappingPlan& plan, std::unique_ptr<Rows> rows)
   }
   for (const ColumnUse& use : plan.key) require_values(use, *key.emplace_back(extract(use)), false, true);
   for (const ColumnUse& use : plan.properties) properties.push_back(extract(use));
+  if (plan.shape.mode == Mode::mirror) find_spared();
+}
+
+// A cell that cannot be read is null, and so are all those of a row that cannot.
+bool MappedRows::has_identity(std::int64_t element) const {
+  const auto is_missing = [&](const ArrayPointer& part) { return part->IsNull(element); };
+  const auto lacks_id = [&](const arrow::ArrayVector& parts) {
+    const bool is_empty = parts.size() == 1 && parts[0]->type_id() == arrow::Type::STRING &&
+                          static_cast<const arrow::StringArray&>(*parts[0]).value_length(element) == 0;
+    return is_empty || std::ranges::any_of(parts, is_missing);
+  };
+  return std::ranges::none_of(ends, lacks_id) && std::ranges::none_of(key, is_missing);
+}
+
+void MappedRows::find_spared() {
+  for (const RowFault& fault : rows_->faults) {
+    if (!unfolds_ && fault.request >= 0 && has_identity(fault.row)) {
+      spared.push_back(fault.row);
+    } else if (!unreadable_id) {
+      unreadable_id = rows_->locate(fault.row, fault.request);
+      unreadable_id->what = fault.what;
+    }
+  }
 }
 
 // A faulty row makes no elements.

@@ -13,7 +13,7 @@ struct RejectedRow {
 // The elements that a mapping makes of one block, and what became of each row.
 class MappedRows final : public Elements {
  public:
-  MappedRows(const MappingPlan& plan, std::unique_ptr<Rows> rows);
+  MappedRows(const MappingPlan& plan, std::shared_ptr<Rows> rows);
 
   void reject(std::int64_t element, std::size_t end, std::string what, std::string fix) override;
 
@@ -22,6 +22,8 @@ class MappedRows final : public Elements {
   std::vector<RejectedRow> rejected_rows();
 
  private:
+  void find_spared();
+  bool has_identity(std::int64_t element) const;
   void unfold(const ColumnUse& use);
   std::shared_ptr<arrow::Array> extract(const ColumnUse& use) const;
   void require_values(const ColumnUse& use, const arrow::Array& values, bool is_whole_id, bool is_key);
@@ -29,7 +31,7 @@ class MappedRows final : public Elements {
   void reject_row(std::int64_t element, int request, std::string what, std::string fix);
 
   const MappingPlan& plan_;
-  std::unique_ptr<Rows> rows_;
+  std::shared_ptr<Rows> rows_;
   bool unfolds_;
   std::vector<std::int64_t> row_of_element_;
   std::vector<std::int64_t> first_element_;  // by row, and one past the last

@@ -2,134 +2,175 @@
 // writes them in order. The number of blocks in flight is fixed, which bounds memory.
 #include "pipeline/mapping_run.h"
 
+#include <fmt/format.h>
 #include <tbb/parallel_pipeline.h>
 
+#include "core/names.h"
 #include "core/threads.h"
+#include "formats/records.h"
 #include "pipeline/mapped_rows.h"
-#include "pipeline/reject_limit.h"
 
 namespace edgemill::pipeline {
 namespace {
 
 constexpr std::size_t rejects_shown = 3;
 
-struct Work {
-  std::unique_ptr<Block> block;
-  std::int64_t bytes_so_far = 0;
+}  // namespace
+
+struct MappingRun::Work {
+  Piece piece;
   std::unique_ptr<PreparedWrite> prepared;
   Counts counts;
   std::vector<RejectedRow> rejected;
 };
 
-using WorkPointer = std::shared_ptr<Work>;
+MappingRun::MappingRun(const MappingPlan& plan, Positions known, LoadContext& load)
+    : plan_(plan),
+      load_(load),
+      feed_(plan, std::move(known), load.options, load.findings),
+      guard_(plan.job.spec->max_rejects ? plan.job.spec->max_rejects : load.job.max_rejects),
+      judged_{plan.shape.name},
+      unsaved_(std::in_place),
+      must_retry_(load.options.retry_rejects && plan.shape.mode != Mode::mirror) {}
 
-class MappingRun {
- public:
-  MappingRun(const MappingPlan& plan, const std::vector<std::shared_ptr<Split>>& splits, LoadContext& load)
-      : plan_(plan),
-        splits_(splits),
-        load_(load),
-        request_{plan.request.columns, load.options.block_bytes},
-        writer_(load.transaction.write(plan.shape)),
-        guard_(plan.job.spec->max_rejects ? plan.job.spec->max_rejects : load.job.max_rejects),
-        report_{plan.shape.name},
-        state_{plan.job.definition()},
-        bytes_before_split_(load.progress.bytes) {}
+bool MappingRun::has_work() {
+  is_mirror_turn_ = feed_.inputs().take_mirror_turn() || is_mirror_turn_;
+  return must_retry_ || is_mirror_turn_ || feed_.has_rows();
+}
 
-  MappingReport run() {
-    load_.progress.mapping = plan_.shape.name;
-    load_.progress.indexing = false;
-    const auto cut_stage = [&](tbb::flow_control& flow) {
-      WorkPointer work = cut();
-      if (!work) flow.stop();
-      return work;
-    };
-    const auto map_stage = [&](WorkPointer work) {
-      map(*work);
-      return work;
-    };
-    tbb::parallel_pipeline(
-        3 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
-        tbb::make_filter<void, WorkPointer>(tbb::filter_mode::serial_in_order, cut_stage) &
-            tbb::make_filter<WorkPointer, WorkPointer>(tbb::filter_mode::parallel, map_stage) &
-            tbb::make_filter<WorkPointer, void>(tbb::filter_mode::serial_in_order,
-                                                [&](const WorkPointer& work) { write(*work); }));
-    guard_.finish(report_);
-    load_.progress.bytes = bytes_before_split_;
-    load_.progress.indexing = true;
-    show_progress();
-    const ElementCounts elements = writer_->finish();
-    report_.counts.created = elements.created;
-    report_.counts.updated = elements.updated;
-    report_.counts.deleted = elements.deleted;
-    load_.transaction.remember(plan_.shape.name, state_);
-    return std::move(report_);
-  }
-
- private:
-  WorkPointer cut() {
-    for (; next_split_ < splits_.size(); ++next_split_) {
-      throw_if_stopped(load_.options.stop);
-      const Split& split = *splits_[next_split_];
-      if (!reader_) reader_ = split.open(request_);
-      if (auto block = reader_->next()) {
-        return std::make_shared<Work>(std::move(block), bytes_before_split_ + reader_->bytes_read());
-      }
-      state_.inputs.push_back({split.name(), reader_->position()});
-      for (const std::string& note : reader_->notes()) load_.findings.note(note);
-      bytes_before_split_ += split.bytes();
-      reader_.reset();
+MappingReport MappingRun::run_window(TargetTransaction& transaction, std::optional<std::int64_t> rows,
+                                     bool& has_read) {
+  window_ = {plan_.shape.name};
+  feed_.open_window(rows);
+  if (has_work()) {
+    const bool is_mirror = std::exchange(is_mirror_turn_, false);
+    if (is_mirror) {
+      guard_.restart();
+      judged_ = {plan_.shape.name};
     }
+    const auto writer = transaction.write(plan_.shape);
+    replay(transaction, *writer, take_rejects(transaction, is_mirror));
+    const std::int64_t read_before = judged_.counts.read;
+    stream(transaction, *writer, [&] { return feed_.next(); }, true);
+    has_read = has_read || (!is_mirror && judged_.counts.read > read_before);
+    // The verdict on all of a mapping's rows needs them all.
+    if (is_mirror || (!load_.options.follow && !feed_.inputs().resumes() && !feed_.has_rows()))
+      guard_.finish(judged_);
+    show_progress(true);
+    const ElementCounts elements = writer->finish();
+    window_.counts += {.created = elements.created, .updated = elements.updated, .deleted = elements.deleted};
+  }
+  Positions moved = feed_.close_window();
+  if (!unsaved_ && moved.empty()) return window_;
+  if (unsaved_) moved.merge(unsaved_->inputs);
+  unsaved_ = {plan_.job.definition(), load_.job_identity, plan_.shape.label, plan_.shape.is_edges(),
+              std::move(moved)};
+  transaction.remember(plan_.shape.name, *unsaved_);
+  return window_;
+}
+
+// Rows that are about to be read again are rejected again if they must be. Returns the others, if they are to
+// be retried.
+std::vector<Reject> MappingRun::take_rejects(TargetTransaction& transaction, bool is_mirror_turn) {
+  const std::set<std::string> changed = feed_.inputs().take_changed();
+  if (is_mirror_turn || !changed.empty()) {
+    transaction.take_rejects(
+        plan_.shape.name,
+        [&](std::string_view input) { return is_mirror_turn || changed.contains(std::string(input)); }, {});
+  }
+  std::vector<Reject> retried;
+  if (std::exchange(must_retry_, false)) {
+    transaction.take_rejects(
+        plan_.shape.name, [](std::string_view) { return true; },
+        [&](Reject row) { retried.push_back(std::move(row)); });
+  }
+  return retried;
+}
+
+void MappingRun::replay(TargetTransaction& transaction, MappingWriter& writer, std::vector<Reject> rejects) {
+  constexpr std::size_t most_rows = 4096;
+  auto next = rejects.begin();
+  const auto take_some = [&]() -> std::optional<Piece> {
+    if (next == rejects.end()) return std::nullopt;
+    const Reject& first = *next;
+    std::vector<Problem> records;
+    for (; next != rejects.end() && records.size() < most_rows && next->input == first.input &&
+           next->layout == first.layout;
+         ++next) {
+      records.push_back(std::move(next->problem));
+    }
+    return Piece{std::make_shared<Input>(Unread{.name = first.input}), nullptr,
+                 decode_records(std::move(records), first.layout, *plan_.job.source, plan_.request)};
+  };
+  if (!rejects.empty()) stream(transaction, writer, take_some, false);
+}
+
+void MappingRun::stream(TargetTransaction& transaction, MappingWriter& writer, const NextPiece& next,
+                        bool is_judged) {
+  using WorkPointer = std::shared_ptr<Work>;
+  const auto cut_stage = [&](tbb::flow_control& flow) -> WorkPointer {
+    throw_if_stopped(load_.options.stop);
+    if (auto piece = next()) return std::make_shared<Work>(std::move(*piece));
+    flow.stop();
     return nullptr;
+  };
+  const auto map_stage = [&](WorkPointer work) {
+    if (work->piece.block) work->piece.rows = std::exchange(work->piece.block, nullptr)->decode();
+    MappedRows rows(plan_, work->piece.rows);
+    work->prepared = writer.prepare(rows);
+    work->counts = rows.row_counts();
+    work->rejected = rows.rejected_rows();
+    return work;
+  };
+  tbb::parallel_pipeline(
+      3 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
+      tbb::make_filter<void, WorkPointer>(tbb::filter_mode::serial_in_order, cut_stage) &
+          tbb::make_filter<WorkPointer, WorkPointer>(tbb::filter_mode::parallel, map_stage) &
+          tbb::make_filter<WorkPointer, void>(
+              tbb::filter_mode::serial_in_order,
+              [&](const WorkPointer& work) { write(transaction, *work, is_judged); }));
+}
+
+void MappingRun::write(TargetTransaction& transaction, Work& work, bool is_judged) {
+  Reject kept{.input = work.piece.input->unread.name,
+              .layout = work.rejected.empty() ? "" : work.piece.rows->layout()};
+  for (RejectedRow& rejected : work.rejected) {
+    kept.problem = std::move(rejected.problem);
+    transaction.reject(plan_.shape, kept);
+    if (window_.first_rejects.size() < rejects_shown) window_.first_rejects.push_back(kept.problem);
+    if (!is_judged) continue;
+    if (judged_.first_rejects.size() < rejects_shown) judged_.first_rejects.push_back(kept.problem);
+    guard_.add_reject(judged_.counts.read + rejected.row, judged_);
   }
+  note_late_columns(*work.piece.rows);
+  window_.counts += work.counts;
+  if (is_judged) guard_.add_rows_up_to((judged_.counts += work.counts).read, judged_);
+  work.prepared->write();
+  Feed::advance(work.piece, *work.piece.rows);
+  load_.progress.rows += work.counts.read;
+  load_.progress.rejected += work.counts.rejected;
+  load_.progress.bytes += work.piece.bytes;
+  show_progress(false);
+}
 
-  void map(Work& work) {
-    MappedRows rows(plan_, work.block->decode());
-    work.prepared = writer_->prepare(rows);
-    work.counts = rows.row_counts();
-    work.rejected = rows.rejected_rows();
-    work.block.reset();
+// "All other columns" were those of the sample.
+void MappingRun::note_late_columns(Rows& rows) {
+  constexpr std::size_t most_noted = 20;
+  if (plan_.job.spec->properties || plan_.shape.mode == Mode::remove || rows.count == 0) return;
+  for (const std::string& column : rows.unrequested) {
+    if (late_columns_.size() == most_noted || !late_columns_.insert(column).second) continue;
+    load_.findings.note(
+        fmt::format("{}: column {} is not loaded, since the first rows of source {} lack it; to keep it, "
+                    "list the properties of {} and load with --reload",
+                    printable(rows.locate(0, -1).file), quote(column), quote(plan_.shape.source),
+                    quote(plan_.shape.name)));
   }
+}
 
-  void write(Work& work) {
-    Counts& counts = report_.counts;
-    for (RejectedRow& rejected : work.rejected) {
-      load_.transaction.reject(plan_.shape, rejected.problem);
-      if (report_.first_rejects.size() < rejects_shown)
-        report_.first_rejects.push_back(std::move(rejected.problem));
-      guard_.add_reject(counts.read + rejected.row, report_);
-    }
-    counts += work.counts;
-    guard_.add_rows_up_to(counts.read, report_);
-    work.prepared->write();
-    load_.progress.rows += work.counts.read;
-    load_.progress.rejected += work.counts.rejected;
-    load_.progress.bytes = work.bytes_so_far;
-    show_progress();
-  }
-
-  void show_progress() const {
-    if (load_.options.on_progress) load_.options.on_progress(load_.progress);
-  }
-
-  const MappingPlan& plan_;
-  const std::vector<std::shared_ptr<Split>>& splits_;
-  LoadContext& load_;
-  ReadRequest request_;
-  std::unique_ptr<MappingWriter> writer_;
-  RejectGuard guard_;
-  MappingReport report_;
-  MappingState state_;
-  std::size_t next_split_ = 0;
-  std::unique_ptr<SplitReader> reader_;
-  std::int64_t bytes_before_split_;
-};
-
-}  // namespace
-
-MappingReport run_mapping(const MappingPlan& plan, const std::vector<std::shared_ptr<Split>>& splits,
-                          LoadContext& load) {
-  return MappingRun(plan, splits, load).run();
+void MappingRun::show_progress(bool is_indexing) const {
+  load_.progress.mapping = plan_.shape.name;
+  load_.progress.indexing = is_indexing;
+  if (load_.options.on_progress) load_.options.on_progress(load_.progress);
 }
 
 }  // namespace edgemill::pipeline

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "edgemill/load.h"
-#include "pipeline/plan.h"
+#include "pipeline/feed.h"
+#include "pipeline/reject_limit.h"
 
 namespace edgemill::pipeline {
 
@@ -9,13 +9,47 @@ namespace edgemill::pipeline {
 struct LoadContext {
   const Job& job;
   const LoadOptions& options;
-  TargetTransaction& transaction;
   Findings& findings;
+  std::string job_identity;
   Progress progress;
 };
 
-// Streams the splits through the mapping into the transaction, on all threads.
-MappingReport run_mapping(const MappingPlan& plan, const std::vector<std::shared_ptr<Split>>& splits,
-                          LoadContext& load);
+// One mapping through all the windows of a load. The plan and the context must outlive it.
+class MappingRun {
+ public:
+  MappingRun(const MappingPlan& plan, Positions known, LoadContext& load);
+
+  const MappingPlan& plan() const { return plan_; }
+  Feed& feed() { return feed_; }
+  bool has_work();
+
+  // Streams the next window through the mapping into the transaction, on all threads. `rows` is as for
+  // Feed::open_window. Sets `has_read` if it took input that must not be taken again.
+  MappingReport run_window(TargetTransaction& transaction, std::optional<std::int64_t> rows, bool& has_read);
+  // Call it once the transaction of the last run_window() is committed.
+  void committed() { unsaved_.reset(); }
+
+ private:
+  struct Work;
+  using NextPiece = std::function<std::optional<Piece>()>;
+
+  std::vector<Reject> take_rejects(TargetTransaction& transaction, bool is_mirror_turn);
+  void replay(TargetTransaction& transaction, MappingWriter& writer, std::vector<Reject> rejects);
+  void stream(TargetTransaction& transaction, MappingWriter& writer, const NextPiece& next, bool is_judged);
+  void write(TargetTransaction& transaction, Work& work, bool is_judged);
+  void note_late_columns(Rows& rows);
+  void show_progress(bool is_indexing) const;
+
+  const MappingPlan& plan_;
+  LoadContext& load_;
+  Feed feed_;
+  RejectGuard guard_;
+  MappingReport judged_;  // all that the guard has seen
+  MappingReport window_;
+  std::optional<MappingState> unsaved_;
+  std::set<std::string> late_columns_;
+  bool must_retry_;
+  bool is_mirror_turn_ = false;
+};
 
 }  // namespace edgemill::pipeline

@@ -9,6 +9,7 @@
 #include "core/ids.h"
 #include "core/names.h"
 #include "pipeline/connectors.h"
+#include "pipeline/modes.h"
 
 namespace edgemill::pipeline {
 namespace {
@@ -55,8 +56,13 @@ std::string describe_key(const std::optional<std::vector<Property>>& key) {
 
 class Planner {
  public:
-  Planner(const Job& job, Schema schema, Findings& findings)
-      : job_(job), mappings_(list_mappings(job)), findings_(findings), plan_{std::move(schema)} {}
+  Planner(const Job& job, Schema schema, const MappingStates& states, bool follows, Findings& findings)
+      : job_(job),
+        states_(states),
+        follows_(follows),
+        mappings_(list_mappings(job)),
+        findings_(findings),
+        plan_{std::move(schema)} {}
 
   Plan run() {
     if (mappings_.empty() && !findings_.has_mistakes()) {
@@ -66,7 +72,13 @@ class Planner {
     for (const JobMapping& mapping : mappings_) {
       for (const VertexRef* end : mapping.ends) declare_id_type(*end);
     }
-    for (const JobMapping& mapping : mappings_) plan_mapping(mapping);
+    // Deletions last, since they define no label.
+    plan_.mappings.resize(mappings_.size());
+    for (const bool removes : {false, true}) {
+      for (const JobMapping& mapping : mappings_) {
+        if ((mapping.spec->mode == Mode::remove) == removes) plan_mapping(mapping);
+      }
+    }
     if (!unreadable_.empty() && !findings_.has_mistakes()) throw DataError(unreadable_);
     for (const Problem& problem : unreadable_) findings_.add(problem);
     return std::move(plan_);
@@ -91,16 +103,20 @@ class Planner {
   void describe_source(const SourceSpec& spec) {
     std::vector<std::string> expected;
     bool is_used = false;
+    // Files may be moved away once they are loaded.
+    SourceOptions options{.follows = follows_, .may_be_empty = true};
     for (const JobMapping& mapping : mappings_) {
       if (mapping.source != &spec) continue;
       is_used = true;
+      if (!follows_ && !states_.contains(mapping.name) && mapping.spec->mode != Mode::remove)
+        options.may_be_empty = false;
       std::ranges::copy(used_columns(mapping), std::back_inserter(expected));
     }
     if (!is_used) return findings_.note(fmt::format("no mapping uses source {}", quote(spec.name)));
-    if (spec.paths.empty() && !job_.mistakes.empty()) return;
+    if (spec.paths.empty() && spec.url.empty() && !job_.mistakes.empty()) return;
     try {
       attempt(spec.line, fmt::format("source {}: ", quote(spec.name)), [&] {
-        const std::shared_ptr<Source> source = open_source(spec, job_);
+        const std::shared_ptr<Source> source = open_source(spec, job_, options);
         OpenSource opened{source, source->describe(expected)};
         for (const std::string& note : opened.description.notes) findings_.note(note);
         sources_.emplace(&spec, std::move(opened));
@@ -149,14 +165,20 @@ class Planner {
     }
     // Without its source, a mapping is still checked for all that does not depend on columns.
     const OpenSource& source = sources_.contains(mapping.source) ? sources_.at(mapping.source) : no_source_;
-    current_ = &plan_.mappings.emplace_back(mapping, MappingShape{mapping.name, spec.source, mapping.label},
-                                            source.source);
+    current_ = &plan_.mappings[&mapping - mappings_.data()];
+    *current_ = {mapping,
+                 {.name = mapping.name, .source = spec.source, .label = mapping.label, .mode = spec.mode},
+                 source.source};
+    current_->is_undescribed = follows_ && source.description.columns.empty();
+    if (spec.mode == Mode::remove && !has_labels(mapping)) return;
     ColumnFinder columns(source.description, used_columns(mapping));
     const bool unfolds =
         spec.unfold && attempt(spec.unfold->line, subject(), [&] { columns.unfold(spec.unfold->name); });
 
     for (const VertexRef* end : mapping.ends) plan_end(*end, columns);
-    if (mapping.edge == nullptr) {
+    if (spec.mode == Mode::remove) {
+      if (mapping.edge != nullptr) plan_removed_key(columns);
+    } else if (mapping.edge == nullptr) {
       plan_properties(find_named(plan_.schema.vertices, mapping.label)->properties, source.description,
                       columns);
     } else {
@@ -168,6 +190,42 @@ class Planner {
                         "name it as an id or a property");
     }
     uses_entries_ = false;
+    check_mode(*current_, findings_);
+    if (mapping.source != nullptr && mapping.source->window && !mapping.source->window->column.empty()) {
+      const ColumnRef time{mapping.source->window->column, mapping.source->line};
+      use(time.name, find_column(time, ColumnFinder(source.description, {time.name})), timestamp_type());
+    }
+  }
+
+  bool has_labels(const JobMapping& mapping) {
+    const auto has = [&](const auto& labels, const std::string& name, const char* kind) {
+      if (find_named(labels, name) != nullptr) return true;
+      findings_.mistake(mapping.spec->line,
+                        fmt::format("there is no {} label {} to delete from", kind, quote(name)),
+                        suggest(name, names_of(labels), fmt::format("{} labels", kind)));
+      return false;
+    };
+    return std::ranges::all_of(
+               mapping.ends,
+               [&](const VertexRef* end) { return has(plan_.schema.vertices, end->label, "vertex"); }) &&
+           (mapping.edge == nullptr || has(plan_.schema.edges, mapping.label, "edge"));
+  }
+
+  // With no key, a row names all the edges between its ends.
+  void plan_removed_key(const ColumnFinder& columns) {
+    const EdgeMapping& edge = *current_->job.edge;
+    const auto& stored = find_named(plan_.schema.edges, edge.label)->key;
+    if (!edge.key || edge.key->empty()) return;
+    if (!stored || stored->size() != edge.key->size()) {
+      return findings_.mistake(edge.line,
+                               fmt::format("the key has {} columns here, but {} has {}", edge.key->size(),
+                                           quote(edge.label), describe_key(stored)),
+                               "give the label's key, or none to delete all the edges between each pair");
+    }
+    for (std::size_t i = 0; i < stored->size(); ++i) {
+      current_->key.push_back(
+          use((*edge.key)[i].name, find_column((*edge.key)[i], columns), (*stored)[i].type));
+    }
   }
 
   std::string subject() const { return fmt::format("source {}: ", quote(current_->shape.source)); }
@@ -245,8 +303,9 @@ class Planner {
     const auto& listed = current_->job.spec->properties;
     for (const PropertySpec& spec : listed ? *listed : other_columns(source)) {
       const std::string& name = spec.name;
-      if (current_->job.edge != nullptr ? name == "_from" || name == "_to" || name == "_key"
-                                        : name == "_id") {
+      const bool is_free =
+          current_->job.edge != nullptr ? name == "_id" : name == "_from" || name == "_to" || name == "_key";
+      if (is_reserved_property(name) && !is_free) {
         findings_.mistake(spec.line, quote(name) + " cannot name a property, as the graph uses it",
                           fmt::format("list the properties, and rename this one: {}: {{column: {}}}",
                                       name.substr(1), name));
@@ -257,6 +316,7 @@ class Planner {
       const ColumnRef column{spec.column.empty() ? name : spec.column, spec.line};
       const ColumnPath path = find_column(column, columns);
       const Property* earlier = find_named(of_label, name);
+      if (current_->is_undescribed && spec.type.empty() && earlier == nullptr) continue;
       Type type = earlier != nullptr ? earlier->type : path.type ? path.type : arrow::utf8();
       if (!spec.type.empty() && !attempt(spec.line, "", [&] { type = parse_type(spec.type); })) continue;
       if (spec.type.empty() && earlier == nullptr && path.column != nullptr &&
@@ -321,6 +381,8 @@ class Planner {
   }
 
   const Job& job_;
+  const MappingStates& states_;
+  bool follows_;
   std::vector<JobMapping> mappings_;
   Findings& findings_;
   Plan plan_;
@@ -334,8 +396,8 @@ class Planner {
 
 }  // namespace
 
-Plan make_plan(const Job& job, Schema schema, Findings& findings) {
-  return Planner(job, std::move(schema), findings).run();
+Plan make_plan(const Job& job, Schema schema, const MappingStates& states, bool follows, Findings& findings) {
+  return Planner(job, std::move(schema), states, follows, findings).run();
 }
 
 }  // namespace edgemill::pipeline

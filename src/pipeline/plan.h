@@ -24,15 +24,22 @@ struct MappingPlan {
   std::vector<std::vector<ColumnUse>> ends;
   std::vector<ColumnUse> key;
   std::vector<ColumnUse> properties;
+  bool is_undescribed = false;  // its source is followed and has no rows yet, so it cannot run
 };
 
 // It points into the job.
 struct Plan {
   Schema schema;
   std::vector<MappingPlan> mappings;
+
+  // Null if a mistake or a source with no rows may have left something out of it.
+  const Schema* whole_schema(const Findings& findings) const {
+    return findings.has_mistakes() || std::ranges::any_of(mappings, &MappingPlan::is_undescribed) ? nullptr
+                                                                                                  : &schema;
+  }
 };
 
-// `schema` is what the target has. The plan can be run only if no mistake was found.
-Plan make_plan(const Job& job, Schema schema, Findings& findings);
+// `schema` and `states` are what the target has. The plan can be run only if no mistake was found.
+Plan make_plan(const Job& job, Schema schema, const MappingStates& states, bool follows, Findings& findings);
 
 }  // namespace edgemill::pipeline

@@ -11,6 +11,8 @@ class RejectGuard {
  public:
   explicit RejectGuard(std::optional<RejectLimit> limit) : limit_(limit) {}
 
+  void restart() { *this = RejectGuard(limit_); }
+
   // Call these in the order of the input; each throws DataError. `row` counts the mapping's rows from 0.
   void add_reject(std::int64_t row, const MappingReport& report);
   void add_rows_up_to(std::int64_t read, const MappingReport& report);

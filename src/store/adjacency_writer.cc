@@ -9,9 +9,9 @@ struct AdjacencyWriter::Piece {
   LargeVector<std::uint32_t> edges;
 };
 
-AdjacencyWriter::AdjacencyWriter(StagedFiles& files, const EdgeList& edges)
-    : vertex_count_(edges.vertices),
-      sparse_(edges.edges * 4 < edges.vertices),
+AdjacencyWriter::AdjacencyWriter(StagedFiles& files, std::uint64_t edges, std::uint64_t vertices)
+    : vertex_count_(vertices),
+      sparse_(edges < vertices),
       vertices_(files),
       offsets_(files),
       neighbours_(files),

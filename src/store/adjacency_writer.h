@@ -8,7 +8,7 @@ namespace edgemill::store {
 // Writes sorted links as the segments of an out_edges or in_edges part.
 class AdjacencyWriter {
  public:
-  AdjacencyWriter(StagedFiles& files, const EdgeList& edges);
+  AdjacencyWriter(StagedFiles& files, std::uint64_t edges, std::uint64_t vertices);
 
   // A LinkSorter::Visit.
   std::function<void()> add(std::span<const Link> links);

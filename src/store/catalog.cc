@@ -14,13 +14,26 @@ constexpr std::string_view table_definitions[] = {
     "CREATE TABLE parts (id INTEGER PRIMARY KEY AUTOINCREMENT, part TEXT NOT NULL, checksum INTEGER NOT "
     "NULL)",
     "CREATE TABLE files (name TEXT PRIMARY KEY) WITHOUT ROWID",
-    "CREATE TABLE mappings (name TEXT PRIMARY KEY, definition TEXT NOT NULL) WITHOUT ROWID",
+    ("CREATE TABLE mappings (name TEXT PRIMARY KEY, definition TEXT NOT NULL, job TEXT NOT NULL,"
+     " label TEXT NOT NULL, is_edges INTEGER NOT NULL) WITHOUT ROWID"),
     ("CREATE TABLE positions (mapping TEXT, input TEXT, bytes INTEGER NOT NULL, hash TEXT NOT NULL,"
-     " PRIMARY KEY (mapping, input)) WITHOUT ROWID"),
+     " rows INTEGER NOT NULL, is_whole INTEGER NOT NULL, PRIMARY KEY (mapping, input)) WITHOUT ROWID"),
 };
 
 std::int64_t checksum_of(std::string_view text) {
   return static_cast<std::int64_t>(checksum(std::as_bytes(std::span(text))));
+}
+
+// From a row of a text and its checksum.
+template <class Parse>
+auto parse_record(const Folder& folder, const Database::Row& row, Parse parse) {
+  const std::string text = row.text(0);
+  if (checksum_of(text) != row.number(1)) throw_damaged(folder.catalog(), "a record fails its checksum");
+  try {
+    return parse(text);
+  } catch (const std::invalid_argument& error) {
+    throw_damaged(folder.catalog(), error.what());
+  }
 }
 
 }  // namespace
@@ -76,55 +89,78 @@ std::int64_t Catalog::latest_version() {
   return has_tables() ? database_->number("SELECT max(version) FROM versions") : 0;
 }
 
-std::string Catalog::read_checked(std::string_view sql, std::int64_t key) {
-  std::string text;
-  database_->run(sql, {key}, [&](const Database::Row& row) {
-    text = row.text(0);
-    if (checksum_of(text) != row.number(1)) throw_damaged(folder_.catalog(), "a record fails its checksum");
-  });
-  return text;
+std::vector<std::int64_t> Catalog::versions() {
+  std::vector<std::int64_t> versions;
+  database_->run("SELECT version FROM versions ORDER BY version", {},
+                 [&](const Database::Row& row) { versions.push_back(row.number(0)); });
+  return versions;
 }
 
-VersionRecord Catalog::read_version(std::optional<std::int64_t> version) {
-  VersionRecord record;
+std::vector<Manifest> Catalog::read_manifests() {
+  std::vector<Manifest> manifests;
+  if (!has_tables()) return manifests;
+  database_->run(
+      "SELECT manifest, checksum FROM versions ORDER BY version", {},
+      [&](const Database::Row& row) { manifests.push_back(parse_record(folder_, row, parse_manifest)); });
+  return manifests;
+}
+
+Manifest Catalog::read_manifest(std::optional<std::int64_t> version) {
+  const std::int64_t latest = latest_version();
+  if (latest == 0) {
+    throw UsageError(Problem{.file = folder_.path.string(),
+                             .what = "the graph has no version yet: no load into it has finished",
+                             .fix = "run `edgemill load` with its job"});
+  }
+  const std::int64_t wanted = version.value_or(latest);
+  std::optional<Manifest> manifest;
+  database_->run("SELECT manifest, checksum FROM versions WHERE version = ?", {wanted},
+                 [&](const Database::Row& row) { manifest = parse_record(folder_, row, parse_manifest); });
+  if (manifest) return std::move(*manifest);
+  throw UsageError(
+      Problem{.file = folder_.path.string(),
+              .what = wanted > 0 && wanted < latest ? fmt::format("version {} has expired", wanted)
+                                                    : fmt::format("there is no version {}", wanted),
+              .fix = fmt::format("choose from {} to {}",
+                                 database_->number("SELECT min(version) FROM versions"), latest)});
+}
+
+PartInfo Catalog::read_part(std::int64_t id) {
+  std::optional<PartInfo> part;
+  database_->run("SELECT part, checksum FROM parts WHERE id = ?", {id},
+                 [&](const Database::Row& row) { part = parse_record(folder_, row, parse_part); });
+  if (!part) throw_damaged(folder_.catalog(), fmt::format("part {} is missing", id));
+  return std::move(*part);
+}
+
+std::shared_ptr<const Snapshot> Catalog::read_snapshot(std::optional<std::int64_t> version) {
+  Manifest manifest;
+  std::vector<std::shared_ptr<const Part>> parts;
+  // Files are removed only after a commit that drops them, which cannot happen during this transaction.
   database_->transact("BEGIN", [&] {
-    const std::int64_t latest = latest_version();
-    if (latest == 0) {
-      throw UsageError(Problem{.file = folder_.path.string(),
-                               .what = "the graph has no version yet: no load into it has finished",
-                               .fix = "run `edgemill load` with its job"});
-    }
-    const std::string manifest =
-        read_checked("SELECT manifest, checksum FROM versions WHERE version = ?", version.value_or(latest));
-    if (manifest.empty()) {
-      throw UsageError(
-          Problem{.file = folder_.path.string(),
-                  .what = fmt::format("there is no version {}", version.value_or(latest)),
-                  .fix = fmt::format("choose from {} to {}",
-                                     database_->number("SELECT min(version) FROM versions"), latest)});
-    }
-    try {
-      record.manifest = parse_manifest(manifest);
-      for (const std::int64_t id : record.manifest.parts) {
-        record.parts.push_back(parse_part(read_checked("SELECT part, checksum FROM parts WHERE id = ?", id)));
-        record.parts.back().id = id;
-      }
-    } catch (const std::invalid_argument& error) {
-      throw_damaged(folder_.catalog(), error.what());
+    manifest = read_manifest(version);
+    for (const std::int64_t id : manifest.parts) {
+      const Part& part = *parts.emplace_back(std::make_shared<Part>(folder_, read_part(id)));
+      part.catalog_id = id;
+      part.pin();
     }
   });
-  return record;
+  return std::make_shared<Snapshot>(folder_, std::move(manifest), std::move(parts));
 }
 
 MappingStates Catalog::read_mappings() {
   MappingStates states;
   if (!has_tables()) return states;
   database_->transact("BEGIN", [&] {
-    database_->run("SELECT name, definition FROM mappings", {},
-                   [&](const Database::Row& row) { states[row.text(0)].definition = row.text(1); });
-    database_->run("SELECT mapping, input, bytes, hash FROM positions", {}, [&](const Database::Row& row) {
-      states[row.text(0)].inputs.push_back({row.text(1), {row.number(2), row.text(3)}});
-    });
+    database_->run("SELECT name, definition, job, label, is_edges FROM mappings", {},
+                   [&](const Database::Row& row) {
+                     states[row.text(0)] = {row.text(1), row.text(2), row.text(3), row.number(4) != 0};
+                   });
+    database_->run("SELECT mapping, input, bytes, hash, rows, is_whole FROM positions", {},
+                   [&](const Database::Row& row) {
+                     states[row.text(0)].inputs[row.text(1)] = {row.number(2), row.text(3), row.number(4),
+                                                                row.number(5) != 0};
+                   });
   });
   return states;
 }
@@ -135,33 +171,62 @@ std::set<std::string> Catalog::read_files() {
   return names;
 }
 
-void Catalog::commit(CommitRecord& record) {
+void Catalog::commit(const Snapshot& snapshot, const CommitRecord& record) {
+  Manifest manifest = snapshot.manifest();
+  manifest.parts.clear();
   database_->transact("BEGIN IMMEDIATE", [&] {
-    Manifest& manifest = record.version.manifest;
-    manifest.parts.clear();
-    for (PartInfo& part : record.version.parts) {
-      if (part.id == 0) {
-        const std::string text = to_text(part);
-        part.id = database_->number("INSERT INTO parts (part, checksum) VALUES (?, ?) RETURNING id",
-                                    {text, checksum_of(text)});
-      }
-      manifest.parts.push_back(part.id);
+    for (const auto& part : snapshot.parts()) {
+      std::int64_t& id = manifest.parts.emplace_back(part->catalog_id);
+      if (id != 0) continue;
+      const std::string text = to_text(part->info());
+      id = database_->number("INSERT INTO parts (part, checksum) VALUES (?, ?) RETURNING id",
+                             {text, checksum_of(text)});
     }
     const std::string text = to_text(manifest);
-    database_->run("INSERT INTO versions VALUES (?, ?, ?)", {manifest.version, text, checksum_of(text)});
+    database_->run("INSERT OR REPLACE INTO versions VALUES (?, ?, ?)",
+                   {manifest.version, text, checksum_of(text)});
     for (const std::string& name : record.files) database_->run("INSERT INTO files VALUES (?)", {name});
-    if (record.forget_mappings) {
-      database_->run("DELETE FROM mappings");
-      database_->run("DELETE FROM positions");
-    }
-    for (const auto& [name, state] : record.mappings) {
-      database_->run("INSERT OR REPLACE INTO mappings VALUES (?, ?)", {name, state.definition});
-      for (const auto& [input, position] : state.inputs) {
-        database_->run("INSERT OR REPLACE INTO positions VALUES (?, ?, ?, ?)",
-                       {name, input, position.bytes, position.hash});
-      }
-    }
+    write_mappings(record);
   });
+  for (std::size_t i = 0; i < manifest.parts.size(); ++i) snapshot.parts()[i]->catalog_id = manifest.parts[i];
+}
+
+void Catalog::write_mappings(const CommitRecord& record) {
+  for (const std::string& name : record.forgotten_mappings) {
+    database_->run("DELETE FROM mappings WHERE name = ?", {name});
+    database_->run("DELETE FROM positions WHERE mapping = ?", {name});
+  }
+  for (const auto& [name, state] : record.mappings) {
+    database_->run("INSERT OR REPLACE INTO mappings VALUES (?, ?, ?, ?, ?)",
+                   {name, state.definition, state.job, state.label, std::int64_t{state.is_edges}});
+    for (const auto& [input, position] : state.inputs) {
+      database_->run(
+          "INSERT OR REPLACE INTO positions VALUES (?, ?, ?, ?, ?, ?)",
+          {name, input, position.bytes, position.hash, position.rows, std::int64_t{position.is_whole}});
+    }
+  }
+}
+
+std::int64_t Catalog::expire(std::int64_t oldest_kept) {
+  std::int64_t expired = 0;
+  database_->transact("BEGIN IMMEDIATE", [&] {
+    database_->run("DELETE FROM versions WHERE version < ?", {oldest_kept});
+    expired = database_->number("SELECT changes()");
+    std::set<std::int64_t> kept;
+    for (const Manifest& manifest : read_manifests())
+      kept.insert(manifest.parts.begin(), manifest.parts.end());
+    std::vector<std::int64_t> unused_parts;
+    database_->run("SELECT id FROM parts", {}, [&](const Database::Row& row) {
+      if (!kept.contains(row.number(0))) unused_parts.push_back(row.number(0));
+    });
+    for (const std::int64_t id : unused_parts) database_->run("DELETE FROM parts WHERE id = ?", {id});
+    std::set<std::string> unused_files = read_files();
+    for (const std::int64_t id : kept) {
+      for (const auto& [role, segment] : read_part(id).segments) unused_files.erase(segment.file);
+    }
+    for (const std::string& name : unused_files) database_->run("DELETE FROM files WHERE name = ?", {name});
+  });
+  return expired;
 }
 
 void Catalog::check_integrity() {

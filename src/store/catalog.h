@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/target.h"
-#include "store/manifest.h"
+#include "store/snapshot.h"
 
 namespace edgemill::store {
 
@@ -13,16 +13,10 @@ class Database;
 
 inline constexpr std::int64_t format_version = 1;
 
-struct VersionRecord {
-  Manifest manifest;
-  std::vector<PartInfo> parts;  // in the manifest's order
-};
-
-// Everything that one commit adds.
+// What a commit records besides its snapshot.
 struct CommitRecord {
-  VersionRecord version;  // the parts with id 0 are new; committing numbers them
-  std::vector<std::string> files;
-  bool forget_mappings = false;
+  std::vector<std::string> files;  // new ones
+  std::set<std::string> forgotten_mappings;
   MappingStates mappings;
 };
 
@@ -35,17 +29,25 @@ class Catalog {
 
   // 0 before the first commit.
   std::int64_t latest_version();
-  // Throws UsageError if there is no such version.
-  VersionRecord read_version(std::optional<std::int64_t> version);
+  std::vector<std::int64_t> versions();
+  // Oldest first.
+  std::vector<Manifest> read_manifests();
+  // The latest by default, pinned against expiry. Throws UsageError if there is no such version.
+  std::shared_ptr<const Snapshot> read_snapshot(std::optional<std::int64_t> version);
   MappingStates read_mappings();
   std::set<std::string> read_files();
-  void commit(CommitRecord& record);
+  // Adds the snapshot's version, or replaces that version's parts with ones that hold the same.
+  void commit(const Snapshot& snapshot, const CommitRecord& record);
+  // Forgets the versions before that one, and the parts and files that no version has. Returns how many.
+  std::int64_t expire(std::int64_t oldest_kept);
   // Throws DataError if SQLite finds damage.
   void check_integrity();
 
  private:
   bool has_tables();
-  std::string read_checked(std::string_view sql, std::int64_t key);
+  Manifest read_manifest(std::optional<std::int64_t> version);
+  PartInfo read_part(std::int64_t id);
+  void write_mappings(const CommitRecord& record);
 
   Folder folder_;
   std::unique_ptr<Database> database_;

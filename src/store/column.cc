@@ -1,5 +1,6 @@
 #include "store/column.h"
 
+#include <cstring>
 #include <ranges>
 
 #include <arrow/api.h>
@@ -20,6 +21,17 @@ Column::Column(const std::vector<const Part*>& row_parts, std::string_view name,
   }
 }
 
+bool Column::Cell::is_null() const { return array == nullptr || (*array)->IsNull(index); }
+
+Hash128 Column::Cell::hash() const {
+  Hash128 words{};
+  if (array != nullptr)
+    std::memcpy(words.data(), (*array)->buffers[1]->data() + index * sizeof words, sizeof words);
+  return words;
+}
+
+VertexNumber Column::Cell::vertex() const { return (*array)->GetValues<VertexNumber>(1)[index]; }
+
 Column::Cell Column::find(std::uint64_t number) {
   for (Piece& piece : pieces_) {
     const std::int64_t index = piece.members.find(number, piece.next_index);
@@ -32,6 +44,17 @@ Column::Cell Column::find(std::uint64_t number) {
       piece.end_row = piece.rows->first_row(batch + 1);
     }
     return {piece.array, row - piece.first_row};
+  }
+  return {};
+}
+
+Column::Cell Column::find_shared(std::uint64_t number) const {
+  for (const Piece& piece : pieces_) {
+    const std::int64_t index = piece.members.find(number);
+    if (index < 0) continue;
+    const std::int64_t row = piece.row_numbers.empty() ? index : piece.row_numbers[index];
+    const std::size_t batch = piece.rows->batch_of(row);
+    return {&piece.rows->column(batch, piece.column), row - piece.rows->first_row(batch)};
   }
   return {};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -13,6 +14,10 @@ namespace edgemill::store {
 inline constexpr const char* from_column = "_from";
 inline constexpr const char* to_column = "_to";
 inline constexpr const char* key_column = "_key";
+// This and a mirror's name make the column that holds the hashes of the rows that it wrote.
+inline constexpr std::string_view mirror_column_prefix = "_mirror:";
+
+using Hash128 = std::array<std::uint64_t, 2>;
 
 // One column of one label, by vertex or edge number. Each value comes from the latest part that has both
 // the column and the element. The snapshot must outlive it. Use a copy in each thread.
@@ -21,11 +26,19 @@ class Column {
   struct Cell {
     const std::shared_ptr<arrow::ArrayData>* array = nullptr;  // null: no row ever set it
     std::int64_t index = 0;
+
+    bool is_null() const;
+    // For the columns of 16-byte hashes.
+    Hash128 hash() const;
+    VertexNumber vertex() const;
   };
 
-  Column(const std::vector<const Part*>& row_parts, std::string_view name, Type type);
+  // Only take() needs the type.
+  Column(const std::vector<const Part*>& row_parts, std::string_view name, Type type = nullptr);
 
   Cell find(std::uint64_t number);
+  // Slower for numbers that come in order, but threads may share the Column.
+  Cell find_shared(std::uint64_t number) const;
   // Copies nothing where the values lie side by side.
   std::shared_ptr<arrow::Array> take(std::span<const std::uint64_t> numbers);
 

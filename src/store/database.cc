@@ -54,6 +54,7 @@ void Database::run(std::string_view sql, std::initializer_list<Value> values,
   }
   int code = SQLITE_OK;
   while ((code = sqlite3_step(statement)) == SQLITE_ROW) {
+    require(code);  // An integrity check reports a failed read as a row.
     if (each_row) each_row(Row(statement));
   }
   require(code);

@@ -11,17 +11,6 @@
 namespace edgemill::store {
 namespace {
 
-using KeyHash = std::array<std::uint64_t, 2>;
-
-// With `key: []` there is no column, and all keys are the same.
-KeyHash key_of(Column& keys, EdgeNumber edge) {
-  KeyHash key{};
-  if (const Column::Cell cell = keys.find(edge); cell.array != nullptr) {
-    std::memcpy(key.data(), (*cell.array)->buffers[1]->data() + cell.index * sizeof key, sizeof key);
-  }
-  return key;
-}
-
 std::vector<const Part*> row_parts_with(const Snapshot& snapshot, const Part& new_rows) {
   auto parts = snapshot.parts(PartKind::edge_rows, new_rows.info().label);
   parts.push_back(&new_rows);
@@ -30,7 +19,7 @@ std::vector<const Part*> row_parts_with(const Snapshot& snapshot, const Part& ne
 
 }  // namespace
 
-Type edge_key_type() { return arrow::fixed_size_binary(sizeof(KeyHash)); }
+Type edge_key_type() { return arrow::fixed_size_binary(sizeof(Hash128)); }
 
 std::shared_ptr<arrow::Array> hash_edge_keys(const arrow::ArrayVector& key) {
   arrow::FixedSizeBinaryBuilder hashes(edge_key_type());
@@ -43,41 +32,29 @@ std::shared_ptr<arrow::Array> hash_edge_keys(const arrow::ArrayVector& key) {
       text += ',';
     }
     const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
-    const KeyHash words = {hash.low64, hash.high64};
+    const Hash128 words = {hash.low64, hash.high64};
     hashes.UnsafeAppend(reinterpret_cast<const std::uint8_t*>(words.data()));
   }
   return require(hashes.Finish());
 }
 
 RepeatFinder::RepeatFinder(const Snapshot& snapshot, const Part& new_rows)
-    : snapshot_(snapshot),
-      first_new_(new_rows.info().first),
-      keys_(row_parts_with(snapshot, new_rows), key_column, edge_key_type()) {
-  for (const Part* part : snapshot.parts(PartKind::out_edges, new_rows.info().label)) {
-    stored_.push_back({part->adjacency(), part->neighbours(), part->edge_offsets(), part->info().first});
-  }
-}
-
-void RepeatFinder::add_stored_edges(const Link& pair, std::vector<EdgeNumber>& edges) const {
-  for (const Adjacency& part : stored_) {
-    const auto [begin, end] = part.index.positions(pair.vertex);
-    for (const VertexNumber& same :
-         std::ranges::equal_range(part.neighbours.subspan(begin, end - begin), pair.neighbour)) {
-      const EdgeNumber edge = part.first_edge + part.edges[&same - part.neighbours.data()];
-      if (!snapshot_.deleted_edges().contains(edge)) edges.push_back(edge);
-    }
-  }
-}
+    : first_new_(new_rows.info().first),
+      stored_(adjacencies(snapshot, snapshot.parts(PartKind::out_edges, new_rows.info().label))),
+      keys_(row_parts_with(snapshot, new_rows), key_column, edge_key_type()) {}
 
 std::span<Link> RepeatFinder::remove_repeats(std::span<Link> links, std::vector<Repeat>& repeats) const {
   Column keys = keys_;
   std::vector<EdgeNumber> edges;
-  std::vector<std::pair<KeyHash, EdgeNumber>> keyed;
+  std::vector<std::pair<Hash128, EdgeNumber>> keyed;
   std::size_t kept = 0;
   for (std::size_t at = 0; at < links.size();) {
     const Link pair = links[at];
     edges.clear();
-    add_stored_edges(pair, edges);
+    for (const Adjacency& part : stored_) {
+      part.for_each_between(pair.vertex, pair.neighbour,
+                            [&](EdgeNumber edge, std::uint64_t) { edges.push_back(edge); });
+    }
     for (; at < links.size() && links[at].vertex == pair.vertex && links[at].neighbour == pair.neighbour;
          ++at) {
       edges.push_back(first_new_ + links[at].edge);
@@ -86,8 +63,9 @@ std::span<Link> RepeatFinder::remove_repeats(std::span<Link> links, std::vector<
       links[kept++] = pair;
       continue;
     }
+    // With `key: []` there is no column, and all keys are the same.
     keyed.clear();
-    for (const EdgeNumber edge : edges) keyed.emplace_back(key_of(keys, edge), edge);
+    for (const EdgeNumber edge : edges) keyed.emplace_back(keys.find(edge).hash(), edge);
     std::ranges::sort(keyed);
     const std::size_t first_kept = kept;
     for (std::size_t i = 0, original = 0; i < keyed.size(); ++i) {

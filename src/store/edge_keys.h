@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "store/adjacency.h"
 #include "store/column.h"
 #include "store/link_sort.h"
 #include "store/row_part_writer.h"
@@ -24,16 +25,6 @@ class RepeatFinder {
   std::span<Link> remove_repeats(std::span<Link> links, std::vector<Repeat>& repeats) const;
 
  private:
-  struct Adjacency {
-    AdjacencyIndex index;
-    std::span<const VertexNumber> neighbours;
-    std::span<const std::uint32_t> edges;
-    EdgeNumber first_edge;
-  };
-
-  void add_stored_edges(const Link& pair, std::vector<EdgeNumber>& edges) const;
-
-  const Snapshot& snapshot_;
   EdgeNumber first_new_;
   std::vector<Adjacency> stored_;
   Column keys_;

@@ -36,7 +36,7 @@ EdgeList edges_of(const RowSegment& rows, std::uint64_t vertices) {
   };
 }
 
-class EdgeWriter final : public MappingWriter {
+class EdgeWriter final : public ElementWriter {
  public:
   EdgeWriter(Stage& stage, const MappingShape& mapping)
       : stage_(stage),
@@ -47,7 +47,7 @@ class EdgeWriter final : public MappingWriter {
     makers_[1] = joins_one_label() ? makers_[0] : std::make_shared<VertexMaker>(stage, mapping.ends[1].label);
   }
 
-  std::unique_ptr<PreparedWrite> prepare(Elements& elements) override {
+  std::unique_ptr<ElementWrite> prepare_elements(Elements& elements) override {
     return std::make_unique<Prepared>(*this, elements);
   }
 
@@ -63,7 +63,7 @@ class EdgeWriter final : public MappingWriter {
   }
 
  private:
-  class Prepared final : public PreparedWrite {
+  class Prepared final : public ElementWrite {
    public:
     Prepared(EdgeWriter& writer, Elements& elements)
         : writer_(writer),
@@ -74,6 +74,8 @@ class EdgeWriter final : public MappingWriter {
       if (!elements.key.empty()) columns_.insert(columns_.begin(), hash_edge_keys(elements.key));
       columns_ = keep_live(std::move(columns_), live_);
     }
+
+    void keep_only(std::span<const std::uint8_t> wanted) override { narrow(columns_, live_, wanted); }
 
     void write() override {
       make_missing_ends();
@@ -136,7 +138,7 @@ class EdgeWriter final : public MappingWriter {
     const auto finder = label_.key ? std::make_unique<RepeatFinder>(stage_.snapshot, new_rows) : nullptr;
     Bitmap repeated(finder ? edges.edges : 0);
 
-    AdjacencyWriter out(stage_.files, edges);
+    AdjacencyWriter out(stage_.files, edges.edges, edges.vertices);
     sorter.sort(edges, Direction::out, [&](std::span<Link> links) -> std::function<void()> {
       std::vector<Repeat> repeats;
       auto write = out.add(finder ? finder->remove_repeats(links, repeats) : links);
@@ -151,7 +153,7 @@ class EdgeWriter final : public MappingWriter {
     add_part(PartKind::out_edges, out, new_rows);
 
     edges.left_out = std::move(repeated);
-    AdjacencyWriter in(stage_.files, edges);
+    AdjacencyWriter in(stage_.files, edges.edges, edges.vertices);
     sorter.sort(edges, Direction::in, [&](std::span<Link> links) { return in.add(links); });
     add_part(PartKind::in_edges, in, new_rows);
   }
@@ -172,7 +174,7 @@ class EdgeWriter final : public MappingWriter {
 
 }  // namespace
 
-std::unique_ptr<MappingWriter> make_edge_writer(Stage& stage, const MappingShape& mapping) {
+std::unique_ptr<ElementWriter> make_edge_writer(Stage& stage, const MappingShape& mapping) {
   return std::make_unique<EdgeWriter>(stage, mapping);
 }
 

@@ -11,6 +11,7 @@ namespace edgemill::store {
 struct Folder {
   FileSystem* files;
   std::filesystem::path path;
+  std::shared_ptr<FileSystem> owner;  // of `files`, where nothing else keeps it alive
 
   std::filesystem::path catalog() const { return path / "catalog.db"; }
   std::filesystem::path lock() const { return path / "lock"; }

@@ -42,12 +42,17 @@ NLOHMANN_JSON_SERIALIZE_ENUM(PartKind, {{PartKind::ids, "ids"},
                                         {PartKind::in_edges, "in_edges"},
                                         {PartKind::deleted_vertices, "deleted_vertices"},
                                         {PartKind::deleted_edges, "deleted_edges"},
-                                        {PartKind::rejects, "rejects"}})
+                                        {PartKind::deleted_links, "deleted_links"},
+                                        {PartKind::rejects, "rejects"},
+                                        {PartKind::results, "results"},
+                                        {PartKind::changes, "changes"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SegmentRef, file, offset, bytes, checksum)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartInfo, kind, label, mapping, shard, first, end, count, columns,
-                                   segments)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartInfo, kind, label, mapping, shard, first, end, count, first_link,
+                                   columns, segments)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StandingInfo, definition, shape)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, version, committed_at, shards, schema, vertex_counts,
-                                   edge_counts, next_vertex, next_edge, parts)
+                                   edge_counts, next_vertex, next_edge, next_link, load_counts, traversals,
+                                   parts)
 
 namespace {
 

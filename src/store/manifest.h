@@ -18,22 +18,38 @@ enum class PartKind {
   in_edges,
   deleted_vertices,
   deleted_edges,
-  rejects
+  deleted_links,
+  rejects,
+  results,
+  changes,
 };
+
+inline bool is_adjacency(PartKind kind) { return kind == PartKind::out_edges || kind == PartKind::in_edges; }
+inline bool is_about_edges(PartKind kind) {
+  return is_adjacency(kind) || kind == PartKind::edge_rows || kind == PartKind::deleted_edges ||
+         kind == PartKind::deleted_links;
+}
 
 // An immutable piece of a graph, made of a few segments.
 struct PartInfo {
   PartKind kind = PartKind::ids;
-  std::string label;
+  std::string label;  // or a traversal's name
   std::string mapping;
   int shard = 0;
   // It covers `count` vertex or edge numbers, from `first` up to `end`.
   std::uint64_t first = 0;
   std::uint64_t end = 0;
   std::uint64_t count = 0;
+  std::uint64_t first_link = 0;  // of an adjacency, whose positions are links, numbered across the graph
   std::vector<std::string> columns;
   std::map<std::string, SegmentRef> segments;  // by role
-  std::int64_t id = 0;                         // in the catalog; 0 until it is committed
+};
+
+struct StandingInfo {
+  std::string definition;  // its algorithm and options, as JSON
+  std::string shape;       // how its stored rows are shown
+
+  bool operator==(const StandingInfo&) const = default;
 };
 
 struct Manifest {
@@ -45,6 +61,9 @@ struct Manifest {
   std::map<std::string, std::int64_t> edge_counts;
   std::uint64_t next_vertex = 0;
   std::uint64_t next_edge = 0;
+  std::uint64_t next_link = 0;
+  std::map<std::string, std::int64_t> load_counts;
+  std::map<std::string, StandingInfo> traversals;
   std::vector<std::int64_t> parts;  // oldest first
 };
 

@@ -22,6 +22,11 @@ struct Members {
     return listed != nullptr ? listed[index] : first + index;
   }
 
+  std::uint64_t count_below(std::uint64_t number) const {
+    if (listed == nullptr) return std::clamp(number, first, first + count) - first;
+    return std::lower_bound(listed, listed + count, number) - listed;
+  }
+
   // The index of `number`, or -1.
   std::int64_t find(std::uint64_t number) const {
     std::uint64_t hint = 0;

@@ -4,16 +4,6 @@
 
 namespace edgemill::store {
 
-std::pair<std::uint64_t, std::uint64_t> AdjacencyIndex::positions(VertexNumber vertex) const {
-  std::size_t index = vertex;
-  if (!vertices.empty()) {
-    index = std::ranges::lower_bound(vertices, vertex) - vertices.begin();
-    if (index == vertices.size() || vertices[index] != vertex) return {};
-  }
-  if (index + 1 >= offsets.size()) return {};
-  return {offsets[index], offsets[index + 1]};
-}
-
 Part::Part(const Folder& folder, PartInfo info, std::shared_ptr<const IdTableBuilder> built)
     : info_(std::move(info)), built_(std::move(built)) {
   for (const auto& [role, ref] : info_.segments) segments_[role] = std::make_shared<Segment>(folder, ref);
@@ -21,11 +11,8 @@ Part::Part(const Folder& folder, PartInfo info, std::shared_ptr<const IdTableBui
 
 Part::~Part() = default;
 
-template <class T>
-std::span<const T> Part::array_if_any(const std::string& role) const {
-  const auto found = segments_.find(role);
-  if (found == segments_.end()) return {};
-  return found->second->array<T>(found->second->ref().bytes / sizeof(T));
+void Part::pin() const {
+  for (const auto& [role, stored] : segments_) stored->pin();
 }
 
 Members Part::members() const {

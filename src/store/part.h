@@ -16,8 +16,6 @@ class RowSegment;
 struct AdjacencyIndex {
   std::span<const VertexNumber> vertices;
   std::span<const std::uint64_t> offsets;
-
-  std::pair<std::uint64_t, std::uint64_t> positions(VertexNumber vertex) const;
 };
 
 // Reads one part's segments, each on first use. Which calls apply depends on its kind. Thread-safe.
@@ -29,6 +27,12 @@ class Part {
 
   const PartInfo& info() const { return info_; }
   const std::map<std::string, std::shared_ptr<const Segment>>& segments() const { return segments_; }
+
+  // Maps every segment, so that it stays readable when its file is removed.
+  void pin() const;
+
+  // 0 until it is committed. Only the catalog uses it.
+  mutable std::int64_t catalog_id = 0;
 
   // Ids, rows and deletions.
   Members members() const;
@@ -46,11 +50,15 @@ class Part {
   std::span<const VertexNumber> neighbours() const;
   std::span<const std::uint32_t> edge_offsets() const;
 
- private:
   const Segment& segment(const std::string& role) const { return *segments_.at(role); }
   template <class T>
-  std::span<const T> array_if_any(const std::string& role) const;
+  std::span<const T> array_if_any(const std::string& role) const {
+    const auto found = segments_.find(role);
+    if (found == segments_.end()) return {};
+    return found->second->array<T>(found->second->ref().bytes / sizeof(T));
+  }
 
+ private:
   PartInfo info_;
   std::map<std::string, std::shared_ptr<const Segment>> segments_;
   std::shared_ptr<const IdTableBuilder> built_;

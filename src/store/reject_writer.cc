@@ -1,11 +1,20 @@
 #include "store/reject_writer.h"
 
 #include <arrow/api.h>
+#include <fmt/format.h>
 
 #include "core/arrow_status.h"
 #include "core/names.h"
+#include "store/row_part_writer.h"
 
 namespace edgemill::store {
+namespace {
+
+std::uint64_t hash_reject(std::string_view mapping, std::string_view reason, std::string_view text) {
+  return hash_key(fmt::format("{}\n{}\n{}", mapping, reason, text));
+}
+
+}  // namespace
 
 std::shared_ptr<arrow::Schema> reject_schema() {
   return arrow::schema({{"version", arrow::int64()},
@@ -16,7 +25,9 @@ std::shared_ptr<arrow::Schema> reject_schema() {
                         {"column", arrow::utf8()},
                         {"reason", arrow::utf8()},
                         {"fix", arrow::utf8()},
-                        {"text", arrow::binary()}});
+                        {"text", arrow::binary()},
+                        {"input", arrow::binary()},
+                        {"layout", arrow::binary()}});
 }
 
 RejectWriter::RejectWriter(Stage& stage)
@@ -26,7 +37,9 @@ RejectWriter::RejectWriter(Stage& stage)
 
 RejectWriter::~RejectWriter() = default;
 
-void RejectWriter::add(const MappingShape& mapping, const Problem& row) {
+void RejectWriter::add(const MappingShape& mapping, const Reject& reject) {
+  const Problem& row = reject.problem;
+  balance_ += hash_reject(mapping.name, printable(row.what), row.text);
   constexpr std::size_t most_batch_bytes = 1 << 20;
   int field = 0;
   const auto add_number = [&](std::int64_t value) {
@@ -41,9 +54,49 @@ void RejectWriter::add(const MappingShape& mapping, const Problem& row) {
   for (const std::string* text : {&mapping.name, &mapping.source, &row.file}) add_bytes(printable(*text));
   add_number(row.line);
   for (const std::string* text : {&row.column_name, &row.what, &row.fix}) add_bytes(printable(*text));
-  add_bytes(row.text);
+  for (const std::string* bytes : {&row.text, &reject.input, &reject.layout}) add_bytes(*bytes);
   ++rows_;
   if (batch_bytes_ >= most_batch_bytes) flush();
+}
+
+void RejectWriter::take(const std::string& mapping, const std::function<bool(std::string_view)>& is_chosen,
+                        const std::function<void(Reject)>& each) {
+  enum Field { mapping_name = 1, path = 3, line, reason = 6, text = reject_text_column, input, layout };
+  const std::string stored_name = printable(mapping);
+  for (const Part* part : stage_.snapshot.parts(PartKind::rejects)) {
+    const RowSegment& rows = part->rows();
+    std::vector<std::vector<std::uint8_t>> stays(rows.batches());
+    std::uint64_t staying = 0;
+    for (std::size_t batch = 0; batch < rows.batches(); ++batch) {
+      const arrow::ArrayVector columns = rows.columns(batch);
+      for (std::int64_t row = 0; row < columns[0]->length(); ++row) {
+        const auto cell = [&](Field field) {
+          return static_cast<const arrow::BinaryArray&>(*columns[field]).GetView(row);
+        };
+        const bool is_taken = cell(mapping_name) == stored_name && is_chosen(cell(input));
+        staying += stays[batch].emplace_back(is_taken ? 0 : 1);
+        if (!is_taken) continue;
+        balance_ -= hash_reject(mapping, cell(reason), cell(text));
+        if (!each) continue;
+        each({{.file = std::string(cell(path)),
+               .line = static_cast<const arrow::Int64Array&>(*columns[line]).Value(row),
+               .text = std::string(cell(text))},
+              std::string(cell(input)),
+              std::string(cell(layout))});
+      }
+    }
+    if (staying == 0) {
+      stage_.snapshot.remove_if([&](const Part& other) { return &other == part; });
+    } else if (staying < part->info().count) {
+      RowSegmentWriter kept(stage_.files, reject_schema());
+      for (std::size_t batch = 0; batch < rows.batches(); ++batch)
+        kept.append(keep_live(rows.columns(batch), stays[batch]));
+      stage_.snapshot.replace(*part, {.kind = PartKind::rejects,
+                                      .end = staying,
+                                      .count = staying,
+                                      .segments = {{"rows", kept.finish()}}});
+    }
+  }
 }
 
 void RejectWriter::flush() {

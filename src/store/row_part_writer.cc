@@ -2,10 +2,12 @@
 
 #include <arrow/api.h>
 #include <arrow/compute/api_vector.h>
+#include <fmt/format.h>
 #include <tbb/parallel_sort.h>
 
 #include "core/arrow_status.h"
 #include "core/names.h"
+#include "store/updates.h"
 
 namespace edgemill::store {
 
@@ -18,9 +20,19 @@ arrow::ArrayVector keep_live(arrow::ArrayVector columns, std::span<const std::ui
   return columns;
 }
 
+void narrow(arrow::ArrayVector& columns, std::vector<std::uint8_t>& live,
+            std::span<const std::uint8_t> wanted) {
+  std::vector<std::uint8_t> among_live;
+  for (std::size_t i = 0; i < live.size(); ++i) {
+    if (live[i] != 0) among_live.push_back(live[i] = wanted[i]);
+  }
+  columns = keep_live(std::move(columns), among_live);
+}
+
 RowPartWriter::RowPartWriter(Stage& stage, const MappingShape& mapping, arrow::FieldVector leading,
                              std::uint64_t first_new)
     : stage_(stage),
+      mapping_(mapping),
       part_{.kind = mapping.is_edges() ? PartKind::edge_rows : PartKind::vertex_rows,
             .label = mapping.label,
             .mapping = mapping.name,
@@ -49,47 +61,126 @@ PartInfo RowPartWriter::seal() {
   return part_;
 }
 
+// Calls each(element, the row that created it if it is new, its other rows) in the order of the elements.
+// A repeat uses up an edge number, as those follow the rows, but no vertex number.
+template <class Each>
+void RowPartWriter::for_each_element(Each each) const {
+  auto next = repeats_.begin();
+  const auto emit = [&](std::uint64_t element, std::optional<std::uint32_t> creating) {
+    const auto first = next;
+    while (next != repeats_.end() && next->element == element) ++next;
+    each(element, creating, std::span(first, next));
+  };
+  while (next != repeats_.end() && next->element < part_.first) emit(next->element, std::nullopt);
+  std::uint64_t element = part_.first;
+  for (std::uint32_t row = 0; row < rows_; ++row) {
+    if (!repeated_.contains(row)) emit(element, row);
+    if (!repeated_.contains(row) || part_.kind == PartKind::edge_rows) ++element;
+  }
+}
+
+// A mirror writes a row that differs, but a later one for the same element may restore what is stored.
+void RowPartWriter::drop_unchanged(const Part& rows) {
+  Column stored(stage_.snapshot.parts(part_.kind, part_.label), part_.columns.back());
+  Column written({&rows}, part_.columns.back());
+  LargeVector<Repeat> kept;
+  for_each_element([&](std::uint64_t element, auto creating, std::span<const Repeat> repeats) {
+    const Column::Cell before = creating ? Column::Cell() : stored.find(element);
+    if (!before.is_null() && before.hash() == written.find(part_.first + repeats.back().row).hash()) return;
+    kept.insert(kept.end(), repeats.begin(), repeats.end());
+  });
+  repeats_ = std::move(kept);
+}
+
+void RowPartWriter::list_winners(PartInfo& part) {
+  part.count = 0;
+  for_each_element([&](std::uint64_t element, auto, auto) {
+    if (part.count++ == 0) part.first = element;
+    part.end = element + 1;
+  });
+  if (part.count == 0) return;
+  const bool listed = part.end - part.first != part.count;
+  SegmentWriter members(stage_.files);
+  SegmentWriter row_numbers(stage_.files);
+  for_each_element([&](std::uint64_t element, auto creating, std::span<const Repeat> repeats) {
+    if (listed) members.append_values(std::array{element});
+    if (!part.columns.empty())
+      row_numbers.append_values(std::array{repeats.empty() ? *creating : repeats.back().row});
+  });
+  if (listed) part.segments["members"] = members.finish();
+  if (!part.columns.empty()) part.segments["row_numbers"] = row_numbers.finish();
+}
+
+// The properties that have an update strategy, for the elements that have more than one value.
+std::optional<PartInfo> RowPartWriter::fold(const Part& rows) {
+  constexpr std::size_t batch_rows = 16 << 10;
+  if (mapping_.updates.empty() || repeats_.empty()) return std::nullopt;
+  arrow::FieldVector fields;
+  std::vector<ValueFolder> folders;
+  std::vector<std::array<Column, 2>> columns;  // stored, and written
+  for (const auto& [name, strategy] : mapping_.updates) {
+    const Property& property = *find_named(mapping_.properties, name);
+    fields.push_back(arrow::field(name, property.type));
+    folders.emplace_back(property, strategy);
+    columns.push_back({Column(stage_.snapshot.parts(part_.kind, part_.label), name), Column({&rows}, name)});
+  }
+  RowSegmentWriter segment(stage_.files, arrow::schema(fields));
+  const auto flush = [&] {
+    arrow::ArrayVector arrays;
+    for (ValueFolder& folder : folders) arrays.push_back(folder.finish());
+    segment.append(arrays);
+  };
+  LargeVector<std::uint64_t> elements;
+  std::vector<Column::Cell> values;
+  for_each_element([&](std::uint64_t element, auto creating, std::span<const Repeat> repeats) {
+    if (repeats.empty()) return;
+    for (std::size_t i = 0; i < folders.size(); ++i) {
+      auto& [stored, written] = columns[i];
+      values.assign(1, creating ? written.find(part_.first + *creating) : stored.find(element));
+      for (const Repeat& repeat : repeats) values.push_back(written.find(part_.first + repeat.row));
+      if (!folders[i].add(values)) throw_overflow(fields[i]->name(), rows, element, repeats[0].row);
+    }
+    elements.push_back(element);
+    if (elements.size() % batch_rows == 0) flush();
+  });
+  flush();
+  PartInfo part = covering(stage_, part_.kind, part_.label, elements);
+  part.mapping = part_.mapping;
+  part.columns = arrow::schema(fields)->field_names();
+  part.segments["rows"] = segment.finish();
+  return part;
+}
+
+void RowPartWriter::throw_overflow(const std::string& property, const Part& rows, std::uint64_t element,
+                                   std::uint32_t row) const {
+  const VertexIds ids(stage_.snapshot);
+  const auto end = [&](const char* column) {
+    return quote(ids.name(Column({&rows}, column).find(part_.first + row).vertex()));
+  };
+  const std::string subject = mapping_.is_edges()
+                                  ? fmt::format("the edge from {} to {}", end(from_column), end(to_column))
+                                  : quote(ids.name(static_cast<VertexNumber>(element)));
+  throw DataError(Problem{.what = fmt::format("mapping {}: the sum of {} for {} is too large for its type",
+                                              quote(part_.mapping), quote(property), subject),
+                          .fix = "give the property a wider type, and load with --reload"});
+}
+
 ElementCounts RowPartWriter::finish() {
   PartInfo part = seal();
-  const std::uint64_t first_new = part.first;
   ElementCounts counts{.created = rows_ - std::ssize(repeats_)};
+  std::optional<PartInfo> folded;
   if (!repeats_.empty()) {
-    Bitmap repeated(rows_);
-    for (const Repeat& repeat : repeats_) repeated.add(repeat.row);
+    repeated_.grow(rows_);
+    for (const Repeat& repeat : repeats_) repeated_.add(repeat.row);
     tbb::parallel_sort(repeats_);
-
-    // Calls `each` with every element in order, and the last row for it. A repeat uses up an edge number,
-    // as those follow the rows, but no vertex number.
-    const auto for_each_winner = [&](auto each) {
-      auto next = repeats_.begin();
-      const auto emit = [&](Repeat winner) {
-        for (; next != repeats_.end() && next->element == winner.element; ++next) winner = *next;
-        each(winner);
-      };
-      while (next != repeats_.end() && next->element < first_new) emit(*next);
-      std::uint64_t element = first_new;
-      for (std::uint32_t row = 0; row < rows_; ++row) {
-        if (!repeated.contains(row)) emit({element, row});
-        if (!repeated.contains(row) || part.kind == PartKind::edge_rows) ++element;
-      }
-    };
-    part.count = 0;
-    for_each_winner([&](Repeat winner) {
-      if (part.count++ == 0) part.first = winner.element;
-      part.end = winner.element + 1;
-    });
-    const bool listed = part.end - part.first != part.count;
-    SegmentWriter members(stage_.files);
-    SegmentWriter row_numbers(stage_.files);
-    for_each_winner([&](Repeat winner) {
-      if (listed) members.append_values(std::array{winner.element});
-      if (!part.columns.empty()) row_numbers.append_values(std::array{winner.row});
-    });
-    if (listed) part.segments["members"] = members.finish();
-    if (!part.columns.empty()) part.segments["row_numbers"] = row_numbers.finish();
+    const Part rows(stage_.snapshot.folder(), part);
+    if (mapping_.mode == Mode::mirror) drop_unchanged(rows);
+    folded = fold(rows);
+    list_winners(part);
     counts.updated = static_cast<std::int64_t>(part.count) - counts.created;
   }
-  if (rows_ > 0) stage_.snapshot.add(std::move(part));
+  if (part.count > 0) stage_.snapshot.add(std::move(part));
+  if (folded) stage_.snapshot.add(std::move(*folded));
   return counts;
 }
 

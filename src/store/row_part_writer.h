@@ -11,6 +11,10 @@ namespace edgemill::store {
 // The live elements' values.
 arrow::ArrayVector keep_live(arrow::ArrayVector columns, std::span<const std::uint8_t> live);
 
+// Makes the elements that are not `wanted` dead, in columns that hold the live ones.
+void narrow(arrow::ArrayVector& columns, std::vector<std::uint8_t>& live,
+            std::span<const std::uint8_t> wanted);
+
 // A row for an element that an earlier row created.
 struct Repeat {
   std::uint64_t element;
@@ -38,11 +42,21 @@ class RowPartWriter {
   ElementCounts finish();
 
  private:
+  template <class Each>
+  void for_each_element(Each each) const;
+  void drop_unchanged(const Part& rows);
+  void list_winners(PartInfo& part);
+  std::optional<PartInfo> fold(const Part& rows);
+  [[noreturn]] void throw_overflow(const std::string& property, const Part& rows, std::uint64_t element,
+                                   std::uint32_t row) const;
+
   Stage& stage_;
+  MappingShape mapping_;
   PartInfo part_;
   std::optional<RowSegmentWriter> segment_;
   std::uint32_t rows_ = 0;
   LargeVector<Repeat> repeats_;
+  Bitmap repeated_;  // by row
 };
 
 }  // namespace edgemill::store

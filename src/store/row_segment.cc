@@ -115,6 +115,13 @@ const std::shared_ptr<arrow::ArrayData>& RowSegment::column(std::size_t batch, i
   return data;
 }
 
+arrow::ArrayVector RowSegment::columns(std::size_t batch) const {
+  arrow::ArrayVector arrays(schema_->num_fields());
+  for (int index = 0; index < std::ssize(arrays); ++index)
+    arrays[index] = arrow::MakeArray(column(batch, index));
+  return arrays;
+}
+
 void RowSegment::check(const arrow::ArrayData& data) const {
   for (const auto& buffer : data.buffers) {
     if (buffer) segment_->check(buffer->span_as<std::byte>());

@@ -44,6 +44,7 @@ class RowSegment {
   std::size_t batch_of(std::int64_t row) const;
   // Checksummed on first use.
   const std::shared_ptr<arrow::ArrayData>& column(std::size_t batch, int column) const;
+  arrow::ArrayVector columns(std::size_t batch) const;
 
  private:
   void check(const arrow::ArrayData& data) const;

@@ -19,6 +19,14 @@ std::span<const std::byte> Segment::unchecked() const {
   return {start_.load(std::memory_order_relaxed), static_cast<std::size_t>(ref_.bytes)};
 }
 
+void Segment::pin() const {
+  try {
+    unchecked();
+  } catch (const DataError&) {
+    return;
+  }
+}
+
 void Segment::map() const {
   const std::scoped_lock lock(mapping_);
   if (mapped_) return;
@@ -51,15 +59,20 @@ void Segment::check_block(std::int64_t block) const {
   checked_[block].store(true, std::memory_order_relaxed);
 }
 
-std::span<const std::byte> Segment::check(std::span<const std::byte> range) const {
-  if (range.empty() || all_checked_.load(std::memory_order_relaxed)) return range;
+void Segment::check_blocks(std::span<const std::byte> range) const {
   const std::int64_t begin = range.data() - unchecked().data();
   const std::int64_t end = begin + std::ssize(range);
   if (begin < 0 || end > ref_.bytes) throw_damaged(path_, "it refers past its end");
   for (std::int64_t block = begin / checksum_block_bytes; block * checksum_block_bytes < end; ++block) {
     check_block(block);
   }
-  return range;
+}
+
+void Segment::check_again() const {
+  unchecked();
+  for (auto& is_checked : checked_) is_checked.store(false, std::memory_order_relaxed);
+  all_checked_.store(false);
+  check_all();
 }
 
 void Segment::check_all() const {

@@ -38,8 +38,15 @@ class Segment {
 
   // Not yet checked: pass a range to check() before trusting it.
   std::span<const std::byte> unchecked() const;
-  std::span<const std::byte> check(std::span<const std::byte> range) const;
+  std::span<const std::byte> check(std::span<const std::byte> range) const {
+    if (!all_checked_.load(std::memory_order_relaxed) && !range.empty()) check_blocks(range);
+    return range;
+  }
   void check_all() const;
+  // The same, even for blocks that have passed before.
+  void check_again() const;
+  // Maps it now. Damage is left for the first read to report.
+  void pin() const;
 
   // The whole segment, checked, as `count` values.
   template <class T>
@@ -55,6 +62,7 @@ class Segment {
  private:
   void map() const;
   void check_block(std::int64_t block) const;
+  void check_blocks(std::span<const std::byte> range) const;
 
   FileSystem* files_;
   std::filesystem::path path_;

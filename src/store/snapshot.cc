@@ -4,16 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "store/catalog.h"
-
 namespace edgemill::store {
 namespace {
-
-void add_members(Bitmap& set, const Part& part) {
-  const Members members = part.members();
-  if (members.listed == nullptr) return set.add_range(members.first, members.first + members.count);
-  for (std::uint64_t i = 0; i < members.count; ++i) set.add(members[i]);
-}
 
 Bitmap members_of(const std::vector<const Part*>& parts, std::uint64_t size, const Bitmap& except) {
   Bitmap set(size);
@@ -24,15 +16,56 @@ Bitmap members_of(const std::vector<const Part*>& parts, std::uint64_t size, con
 
 }  // namespace
 
-Snapshot::Snapshot(Folder folder, VersionRecord record)
-    : folder_(std::move(folder)), manifest_(std::move(record.manifest)) {
-  for (PartInfo& info : record.parts) parts_.push_back(std::make_shared<Part>(folder_, std::move(info)));
-  if (const auto deleted = parts(PartKind::deleted_vertices); !deleted.empty()) {
-    deleted_vertices_ = std::make_shared<Bitmap>(members_of(deleted, manifest_.next_vertex, Bitmap()));
+void add_members(Bitmap& set, const Part& part) {
+  const Members members = part.members();
+  if (members.listed == nullptr) return set.add_range(members.first, members.first + members.count);
+  for (std::uint64_t i = 0; i < members.count; ++i) set.add(members[i]);
+}
+
+Snapshot::Snapshot(Folder folder, Manifest manifest, std::vector<std::shared_ptr<const Part>> all)
+    : folder_(std::move(folder)), manifest_(std::move(manifest)), parts_(std::move(all)) {
+  for (const PartKind kind : {PartKind::deleted_vertices, PartKind::deleted_edges, PartKind::deleted_links}) {
+    if (const auto deletions = parts(kind); !deletions.empty()) apply_deletions(deletions);
   }
-  if (const auto deleted = parts(PartKind::deleted_edges); !deleted.empty()) {
-    deleted_edges_ = std::make_shared<Bitmap>(members_of(deleted, manifest_.next_edge, Bitmap()));
+}
+
+// The parts are of one kind. The sets are copied, since other snapshots share them.
+void Snapshot::apply_deletions(const std::vector<const Part*>& parts) {
+  const PartKind kind = parts[0]->info().kind;
+  if (kind == PartKind::deleted_links) return apply_deleted_links(parts);
+  if (kind != PartKind::deleted_vertices && kind != PartKind::deleted_edges) return;
+  auto& shared = kind == PartKind::deleted_edges ? deleted_edges_ : deleted_vertices_;
+  const auto set = std::make_shared<Bitmap>(*shared);
+  for (const Part* part : parts) {
+    set->grow(part->info().end);
+    add_members(*set, *part);
   }
+  shared = set;
+}
+
+void Snapshot::apply_deleted_links(const std::vector<const Part*>& parts) {
+  for (const auto& adjacency : parts_) {
+    const PartInfo& info = adjacency->info();
+    if (!is_adjacency(info.kind)) continue;
+    std::shared_ptr<Bitmap> dead;
+    for (const Part* part : parts) {
+      const Members links = part->members();
+      const std::uint64_t end = links.count_below(info.first_link + info.count);
+      for (std::uint64_t i = links.count_below(info.first_link); i < end; ++i) {
+        if (!dead) {
+          const Bitmap* before = dead_links(*adjacency);
+          dead = before != nullptr ? std::make_shared<Bitmap>(*before) : std::make_shared<Bitmap>(info.count);
+        }
+        dead->add(links[i] - info.first_link);
+      }
+    }
+    if (dead) dead_links_[info.first_link] = dead;
+  }
+}
+
+const Bitmap* Snapshot::dead_links(const Part& adjacency) const {
+  const auto found = dead_links_.find(adjacency.info().first_link);
+  return found == dead_links_.end() ? nullptr : found->second.get();
 }
 
 std::vector<const Part*> Snapshot::parts(PartKind kind) const {
@@ -50,7 +83,32 @@ std::vector<const Part*> Snapshot::parts(PartKind kind, std::string_view label) 
 }
 
 const Part& Snapshot::add(PartInfo info, std::shared_ptr<const IdTableBuilder> built) {
-  return *parts_.emplace_back(std::make_shared<Part>(folder_, std::move(info), std::move(built)));
+  if (is_adjacency(info.kind)) {
+    info.first_link = std::exchange(manifest_.next_link, manifest_.next_link + info.count);
+  }
+  const Part& part = *parts_.emplace_back(std::make_shared<Part>(folder_, std::move(info), std::move(built)));
+  apply_deletions({&part});
+  return part;
+}
+
+void Snapshot::remove_if(const std::function<bool(const Part&)>& is_gone) {
+  std::erase_if(parts_, [&](const auto& part) {
+    if (!is_gone(*part)) return false;
+    if (is_adjacency(part->info().kind)) dead_links_.erase(part->info().first_link);
+    return true;
+  });
+}
+
+void Snapshot::replace(const Part& old, PartInfo info) {
+  *std::ranges::find(parts_, &old, &std::shared_ptr<const Part>::get) =
+      std::make_shared<Part>(folder_, std::move(info));
+}
+
+Bitmap Snapshot::vertices() const {
+  Bitmap all(manifest_.next_vertex);
+  all.add_range(0, all.size());
+  all.remove_all(deleted_vertices());
+  return all;
 }
 
 Bitmap Snapshot::vertices(std::string_view label) const {
@@ -94,11 +152,21 @@ VertexIds::VertexIds(const Snapshot& snapshot) : snapshot_(&snapshot) {
   }
 }
 
-VertexIds::Id VertexIds::operator[](VertexNumber vertex) const {
+VertexIds::Id VertexIds::find(VertexNumber vertex) const {
   for (const Run& run : runs_) {
     if (const std::int64_t index = run.members.find(vertex); index >= 0) return {run.label, run.keys[index]};
   }
+  return {};
+}
+
+VertexIds::Id VertexIds::operator[](VertexNumber vertex) const {
+  if (const Id id = find(vertex); id.label != nullptr) return id;
   throw_damaged(snapshot_->folder().catalog(), fmt::format("vertex {} has no id", vertex));
+}
+
+std::string VertexIds::name(VertexNumber vertex) const {
+  const auto [label, key] = (*this)[vertex];
+  return label->name + ':' + id_text(label->id_type, key);
 }
 
 }  // namespace edgemill::store

@@ -4,54 +4,104 @@
 
 #include <fmt/chrono.h>
 
+#include "core/threads.h"
 #include "store/catalog.h"
+#include "store/deletion.h"
 #include "store/mapping_writers.h"
+#include "store/merge.h"
 #include "store/reject_writer.h"
 
 namespace edgemill::store {
 namespace {
 
+// These sort as the times do.
+std::string spell_time(std::chrono::system_clock::time_point time) {
+  return fmt::format("{:%FT%TZ}", std::chrono::floor<std::chrono::seconds>(time));
+}
+
+// The writer's hold on a graph.
+struct Head {
+  std::unique_ptr<Catalog> catalog;
+  std::shared_ptr<const Snapshot> latest;
+
+  void publish(Stage& stage, CommitRecord record) {
+    record.files = stage.files.sync();
+    throw_if_stopped(stage.stop);
+    for (const auto& part : stage.snapshot.parts()) part->pin();
+    // A commit that reports a failure may still have reached the disk, so the next writer decides.
+    stage.files.keep();
+    try {
+      catalog->commit(stage.snapshot, record);
+    } catch (Error& error) {
+      if (const std::int64_t version = stage.snapshot.manifest().version;
+          version != latest->manifest().version) {
+        error.problems().back().outcome = fmt::format(
+            "The graph is whole, with or without version {}; running the load again is safe.", version);
+      }
+      throw;
+    }
+    latest = std::make_shared<Snapshot>(std::move(stage.snapshot));
+  }
+};
+
 class StoreTransaction final : public TargetTransaction {
  public:
-  StoreTransaction(Catalog& catalog, const Snapshot& start, const WriteOptions& options, bool start_empty)
-      : catalog_(catalog),
-        stage_{start, StagedFiles(start.folder(), start.manifest().version), options.memory, options.stop},
-        rejects_(stage_),
-        record_{.forget_mappings = start_empty} {}
+  StoreTransaction(Head& head, const Schema& schema, const std::optional<Reset>& reset,
+                   const WriteOptions& options)
+      : head_(head),
+        stage_{reset && reset->everything ? Snapshot(head.latest->folder()) : *head.latest,
+               StagedFiles(head.latest->folder(), head.latest->manifest().version + 1), options.memory,
+               options.stop, reset ? std::make_shared<Snapshot>(head.latest->folder()) : head.latest},
+        rejects_(stage_) {
+    stage_.snapshot.remove_if([](const Part& part) { return part.info().kind == PartKind::changes; });
+    Manifest& manifest = stage_.snapshot.manifest();
+    manifest.version = head.latest->manifest().version + 1;
+    manifest.schema = schema;
+    if (!reset) return;
+    remove_loaded(stage_, *reset);
+    record_.forgotten_mappings = reset->mappings;
+    for (const std::string& mapping : reset->mappings)
+      rejects_.take(mapping, [](std::string_view) { return true; }, {});
+  }
 
   std::unique_ptr<MappingWriter> write(const MappingShape& mapping) override {
+    if (mapping.mode == Mode::mirror) return make_mirror_writer(stage_, mapping);
+    if (mapping.mode == Mode::remove) return make_delete_writer(stage_, mapping);
     return mapping.is_edges() ? make_edge_writer(stage_, mapping) : make_vertex_writer(stage_, mapping);
   }
 
-  void reject(const MappingShape& mapping, const Problem& row) override { rejects_.add(mapping, row); }
+  void reject(const MappingShape& mapping, const Reject& row) override { rejects_.add(mapping, row); }
+
+  void take_rejects(const std::string& mapping, const std::function<bool(std::string_view)>& is_chosen,
+                    const std::function<void(Reject)>& each) override {
+    rejects_.take(mapping, is_chosen, each);
+  }
 
   void remember(const std::string& mapping, const MappingState& state) override {
     record_.mappings[mapping] = state;
   }
 
-  std::int64_t commit() override {
+  bool has_changes() const override {
+    return rejects_.has_changes() || std::ranges::any_of(stage_.snapshot.parts(), [](const auto& part) {
+             return part->catalog_id == 0 && part->info().kind != PartKind::rejects;
+           });
+  }
+
+  Stage* stage() override { return &stage_; }
+
+  void commit(const Counts& counts) override {
     rejects_.finish();
-    record_.files = stage_.files.sync();
-    if (stage_.stop.stop_requested()) throw Cancelled();
-    Manifest& manifest = record_.version.manifest = stage_.snapshot.manifest();
-    manifest.committed_at =
-        fmt::format("{:%FT%TZ}", std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
-    for (const auto& part : stage_.snapshot.parts()) record_.version.parts.push_back(part->info());
-    // A commit that reports a failure may still have reached the disk, so the next writer decides.
-    stage_.files.keep();
-    try {
-      catalog_.commit(record_);
-    } catch (Error& error) {
-      error.problems().back().outcome =
-          fmt::format("The graph is whole, with or without version {}; running the load again is safe.",
-                      manifest.version);
-      throw;
-    }
-    return manifest.version;
+    Manifest& manifest = stage_.snapshot.manifest();
+    manifest.committed_at = spell_time(std::chrono::system_clock::now());
+    manifest.load_counts = {{"read", counts.read},         {"loaded", counts.loaded},
+                            {"rejected", counts.rejected}, {"skipped", counts.skipped},
+                            {"created", counts.created},   {"updated", counts.updated},
+                            {"deleted", counts.deleted}};
+    head_.publish(stage_, std::move(record_));
   }
 
  private:
-  Catalog& catalog_;
+  Head& head_;
   Stage stage_;
   RejectWriter rejects_;
   CommitRecord record_;
@@ -64,7 +114,10 @@ bool is_staged_name(const std::string& name) {
 class StoreTarget final : public Target {
  public:
   StoreTarget(const Folder& folder, std::optional<WriteOptions> write)
-      : folder_(folder), files_(*folder.files), write_(std::move(write)), latest_(folder) {
+      : folder_(folder),
+        files_(*folder.files),
+        write_(std::move(write)),
+        head_{nullptr, std::make_shared<Snapshot>(folder)} {
     if (!files_.exists(folder_.path)) return;
     if (!files_.exists(folder_.catalog()) &&
         !(files_.exists(folder_.segments()) && files_.exists(folder_.lock()))) {
@@ -72,31 +125,73 @@ class StoreTarget final : public Target {
       return;
     }
     if (write_) take_lock();
-    catalog_ = std::make_unique<Catalog>(folder_, write_.has_value());
-    if (catalog_->latest_version() == 0) return;
-    latest_ = Snapshot(folder_, catalog_->read_version({}));
-    states_ = catalog_->read_mappings();
+    head_.catalog = std::make_unique<Catalog>(folder_, write_.has_value());
+    if (head_.catalog->latest_version() == 0) return;
+    head_.latest = head_.catalog->read_snapshot({});
   }
 
-  std::int64_t version() const override { return latest_.manifest().version; }
-  Schema schema() const override { return latest_.schema(); }
-  MappingStates mapping_states() const override { return states_; }
+  std::int64_t version() const override { return head_.latest->manifest().version; }
+  Graph graph() const override { return Graph(head_.latest); }
+  Schema schema() const override { return head_.latest->schema(); }
+  MappingStates mapping_states() const override {
+    return head_.catalog ? head_.catalog->read_mappings() : MappingStates();
+  }
 
-  std::unique_ptr<TargetTransaction> begin(const Schema& schema, bool start_empty) override {
-    if (!catalog_) create();
+  std::unique_ptr<TargetTransaction> begin(const Schema& schema, const std::optional<Reset>& reset) override {
+    if (!head_.catalog) create();
     if (version() == 0) {
       files_.sync_folder(folder_.path / "..");
       files_.make_folder(folder_.segments());
       files_.sync_folder(folder_.path);
     }
-    remove_orphans();
-    Snapshot start = start_empty ? Snapshot(folder_) : latest_;
-    start.manifest().version = version() + 1;
-    start.manifest().schema = schema;
-    return std::make_unique<StoreTransaction>(*catalog_, start, write_.value(), start_empty);
+    if (!std::exchange(has_begun_, true)) remove_orphans();
+    return std::make_unique<StoreTransaction>(head_, schema, reset, write_.value());
+  }
+
+  void tidy(const std::optional<Retention>& keep) override {
+    merge(Merge::small_parts);
+    if (keep) expire(*keep);
+  }
+
+  CompactReport compact(const Retention& keep) {
+    CompactReport report{.version = version(), .bytes_before = stored_bytes()};
+    // First, so that a full disk gains room for the merge.
+    report.expired_versions = expire(keep);
+    merge(Merge::everything);
+    report.expired_versions += expire(keep);
+    report.bytes_after = stored_bytes();
+    return report;
   }
 
  private:
+  void merge(Merge extent) {
+    Stage stage{*head_.latest, StagedFiles(folder_, version()), write_->memory, write_->stop, head_.latest};
+    if (merge_parts(stage, extent)) head_.publish(stage, {});
+  }
+
+  std::int64_t expire(const Retention& keep) {
+    constexpr std::int64_t a_century = std::int64_t{100} * 365 * 24 * 3600;
+    std::int64_t oldest = version() - std::max<std::int64_t>(keep.versions, 1) + 1;
+    if (keep.seconds > 0) {
+      const std::string cutoff = spell_time(std::chrono::system_clock::now() -
+                                            std::chrono::seconds(std::min(keep.seconds, a_century)));
+      for (const Manifest& manifest : head_.catalog->read_manifests()) {
+        // The one before it was the latest until then.
+        if (manifest.committed_at >= cutoff) oldest = std::min(oldest, manifest.version - 1);
+      }
+    }
+    const std::int64_t expired = head_.catalog->expire(oldest);
+    remove_orphans();
+    return expired;
+  }
+
+  std::int64_t stored_bytes() const {
+    std::int64_t bytes = 0;
+    for (const std::string& name : files_.list(folder_.segments()))
+      bytes += files_.open(folder_.segments() / name, OpenMode::read)->size();
+    return bytes;
+  }
+
   void require_empty_folder() const {
     if (!files_.exists(folder_.path / ".")) {
       throw UsageError(Problem{.file = folder_.path,
@@ -135,19 +230,19 @@ class StoreTarget final : public Target {
   void create() {
     make_folders(folder_.path);
     take_lock();
-    catalog_ = std::make_unique<Catalog>(folder_, true);
-    if (catalog_->latest_version() != 0) throw_busy();
+    head_.catalog = std::make_unique<Catalog>(folder_, true);
+    if (head_.catalog->latest_version() != 0) throw_busy();
   }
 
-  // What a writer that crashed left behind.
+  // What a writer that crashed left behind, and what has expired.
   void remove_orphans() {
-    const std::set<std::string> committed = catalog_->read_files();
+    const std::set<std::string> committed = head_.catalog->read_files();
     std::vector<std::string> orphans = files_.list(folder_.segments());
     std::erase_if(orphans,
                   [&](const std::string& name) { return committed.contains(name) || !is_staged_name(name); });
     if (orphans.empty()) return;
-    catalog_->check_integrity();
-    for (const auto& part : latest_.parts()) {
+    head_.catalog->check_integrity();
+    for (const auto& part : head_.latest->parts()) {
       for (const auto& [role, segment] : part->info().segments) {
         if (!committed.contains(segment.file))
           throw_damaged(folder_.catalog(), "its list of files is incomplete");
@@ -160,15 +255,19 @@ class StoreTarget final : public Target {
   FileSystem& files_;
   std::optional<WriteOptions> write_;
   std::unique_ptr<File> lock_;
-  std::unique_ptr<Catalog> catalog_;
-  Snapshot latest_;
-  MappingStates states_;
+  Head head_;
+  bool has_begun_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<Target> open_store_target(const Folder& folder, const std::optional<WriteOptions>& write) {
   return std::make_unique<StoreTarget>(folder, write);
+}
+
+CompactReport compact(const Folder& folder, const CompactOptions& options) {
+  Catalog(folder).read_snapshot({});  // says what is wrong with a folder that is no graph
+  return StoreTarget(folder, WriteOptions{.stop = options.stop}).compact(options.keep);
 }
 
 }  // namespace edgemill::store

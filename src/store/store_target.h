@@ -16,4 +16,7 @@ struct WriteOptions {
 // writer's lock, or throws IoError; without, it cannot begin a transaction.
 std::unique_ptr<Target> open_store_target(const Folder& folder, const std::optional<WriteOptions>& write);
 
+// As edgemill::compact.
+CompactReport compact(const Folder& folder, const CompactOptions& options);
+
 }  // namespace edgemill::store

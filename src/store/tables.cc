@@ -139,8 +139,35 @@ Table edge_table(std::shared_ptr<const Snapshot> snapshot, const std::string& la
   return element_table(std::move(snapshot), std::move(edges), std::move(ends), parts, found.properties);
 }
 
+Table history_table(const std::vector<Manifest>& versions) {
+  arrow::FieldVector fields;
+  arrow::ArrayVector columns;
+  const auto add_column = [&](const std::string& name, auto builder, auto value_of) {
+    for (const Manifest& version : versions) require(builder.Append(value_of(version)));
+    fields.push_back(arrow::field(name, columns.emplace_back(require(builder.Finish()))->type()));
+  };
+  add_column("version", arrow::Int64Builder(), [](const Manifest& version) { return version.version; });
+  add_column("committed_at", arrow::StringBuilder(),
+             [](const Manifest& version) { return version.committed_at; });
+  for (const char* name : {"read", "loaded", "rejected", "skipped", "created", "updated", "deleted"}) {
+    add_column(name, arrow::Int64Builder(),
+               [&](const Manifest& version) { return version.load_counts.at(name); });
+  }
+  for (const auto& [name, counts] :
+       {std::pair("vertices", &Manifest::vertex_counts), std::pair("edges", &Manifest::edge_counts)}) {
+    add_column(name, arrow::Int64Builder(), [&](const Manifest& version) {
+      std::int64_t total = 0;
+      for (const auto& [label, count] : version.*counts) total += count;
+      return total;
+    });
+  }
+  const auto batch = arrow::RecordBatch::Make(arrow::schema(fields), std::ssize(versions), columns);
+  return require(arrow::RecordBatchReader::Make({batch}));
+}
+
 Table reject_table(std::shared_ptr<const Snapshot> snapshot) {
   arrow::FieldVector fields = reject_schema()->fields();
+  fields.resize(reject_text_column + 1);
   fields.back() = fields.back()->WithType(arrow::utf8());
   auto parts = snapshot->parts(PartKind::rejects);
   auto next = [snapshot = std::move(snapshot), parts = std::move(parts), part = std::size_t{0},
@@ -148,10 +175,8 @@ Table reject_table(std::shared_ptr<const Snapshot> snapshot) {
     arrow::ArrayVector arrays;
     for (; part < parts.size() && batch == parts[part]->rows().batches(); ++part) batch = 0;
     if (part == parts.size()) return arrays;
-    const RowSegment& rows = parts[part]->rows();
-    for (int column = 0; column < rows.schema()->num_fields(); ++column) {
-      arrays.push_back(arrow::MakeArray(rows.column(batch, column)));
-    }
+    arrays = parts[part]->rows().columns(batch);
+    arrays.resize(reject_text_column + 1);
     arrays.back() = as_text(static_cast<const arrow::BinaryArray&>(*arrays.back()));
     ++batch;
     return arrays;

@@ -16,6 +16,7 @@ const EdgeLabel& edge_label(const Snapshot& snapshot, std::string_view name);
 Table vertex_table(std::shared_ptr<const Snapshot> snapshot, const std::string& label);
 Table edge_table(std::shared_ptr<const Snapshot> snapshot, const std::string& label);
 Table reject_table(std::shared_ptr<const Snapshot> snapshot);
+Table history_table(const std::vector<Manifest>& versions);
 
 // A table whose batches come from `next`, until it returns no columns.
 Table make_table(arrow::FieldVector fields, std::function<arrow::ArrayVector()> next);

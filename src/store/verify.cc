@@ -68,6 +68,7 @@ std::uint64_t sum_adjacency(const Snapshot& snapshot, const Part& part) {
              std::ranges::is_sorted(index.vertices) && index.offsets.back() == neighbours.size() &&
              (index.vertices.empty() || index.vertices.size() + 1 == index.offsets.size()),
          part, "the offsets are malformed");
+  const Bitmap* const dead = snapshot.dead_links(part);
   std::uint64_t sum = 0;
   for (std::size_t i = 0; i + 1 < index.offsets.size(); ++i) {
     const std::uint64_t vertex = index.vertices.empty() ? i : index.vertices[i];
@@ -76,7 +77,10 @@ std::uint64_t sum_adjacency(const Snapshot& snapshot, const Part& part) {
                  std::pair(neighbours[at - 1], edges[at - 1]) < std::pair(neighbours[at], edges[at]),
              part, "neighbours are out of order");
       const EdgeNumber edge = part.info().first + edges[at];
-      if (snapshot.deleted_edges().contains(edge)) continue;
+      const bool is_deleted = snapshot.deleted_edges().contains(edge);
+      expect(is_deleted == (dead != nullptr && dead->contains(at)), part,
+             "an edge is deleted in one place only");
+      if (is_deleted) continue;
       sum += part.info().kind == PartKind::out_edges ? edge_hash(vertex, neighbours[at], edge)
                                                      : edge_hash(neighbours[at], vertex, edge);
     }
@@ -97,8 +101,7 @@ void check_edges(const Snapshot& snapshot, const std::string& label) {
   check_count(snapshot, snapshot.manifest().edge_counts, label, edges);
   std::array ends = {Column(rows, from_column, arrow::uint32()), Column(rows, to_column, arrow::uint32())};
   const auto end_of = [&](std::size_t end, EdgeNumber edge) {
-    const Column::Cell cell = ends[end].find(edge);
-    const VertexNumber vertex = (*cell.array)->GetValues<VertexNumber>(1)[cell.index];
+    const VertexNumber vertex = ends[end].find(edge).vertex();
     expect(vertex < snapshot.manifest().next_vertex && !snapshot.deleted_vertices().contains(vertex),
            *rows[0], "an edge lacks an end");
     return vertex;
@@ -149,8 +152,7 @@ VerifyReport verify(const Snapshot& snapshot) {
   attempt([&] { Catalog(snapshot.folder()).check_integrity(); });
   for (const auto& part : snapshot.parts()) {
     for (const auto& [role, segment] : part->info().segments) {
-      // Afresh, since the snapshot's own segments remember having passed.
-      attempt([&] { Segment(snapshot.folder(), segment).check_all(); });
+      attempt([&] { part->segment(role).check_again(); });
       ++report.segments;
       report.bytes += segment.stored_bytes();
     }

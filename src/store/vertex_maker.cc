@@ -27,27 +27,31 @@ void VertexMaker::make(IdBatch& batch, std::size_t i) {
 }
 
 std::int64_t VertexMaker::finish() {
-  const IdTable& table = made_->table();
+  add_ids_part(stage_, label_, made_);
+  const auto count = static_cast<std::int64_t>(made_->table().numbers.count);
+  stage_.snapshot.manifest().vertex_counts[label_] += count;
+  return count;
+}
+
+void add_ids_part(Stage& stage, const std::string& label, const std::shared_ptr<const IdTableBuilder>& ids) {
+  const IdTable& table = ids->table();
   const Members& numbers = table.numbers;
-  if (numbers.count == 0) return 0;
+  if (numbers.count == 0) return;
   PartInfo part{.kind = PartKind::ids,
-                .label = label_,
+                .label = label,
                 .first = numbers.first,
                 .end = numbers[numbers.count - 1] + 1,
                 .count = numbers.count};
-  part.segments["slots"] = write_segment(stage_.files, table.slots);
-  part.segments["keys"] = write_segment(stage_.files, made_->key_bytes());
+  part.segments["slots"] = write_segment(stage.files, table.slots);
+  part.segments["keys"] = write_segment(stage.files, ids->key_bytes());
   if (table.keys.offsets != nullptr) {
     part.segments["key_offsets"] =
-        write_segment(stage_.files, std::span(table.keys.offsets, numbers.count + 1));
+        write_segment(stage.files, std::span(table.keys.offsets, numbers.count + 1));
   }
   if (numbers.listed != nullptr) {
-    part.segments["members"] = write_segment(stage_.files, std::span(numbers.listed, numbers.count));
+    part.segments["members"] = write_segment(stage.files, std::span(numbers.listed, numbers.count));
   }
-  stage_.snapshot.add(std::move(part), made_);
-  const auto count = static_cast<std::int64_t>(numbers.count);
-  stage_.snapshot.manifest().vertex_counts[label_] += count;
-  return count;
+  stage.snapshot.add(std::move(part), ids);
 }
 
 }  // namespace edgemill::store

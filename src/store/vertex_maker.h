@@ -6,6 +6,9 @@
 
 namespace edgemill::store {
 
+// Adds nothing for an empty table.
+void add_ids_part(Stage& stage, const std::string& label, const std::shared_ptr<const IdTableBuilder>& ids);
+
 // The vertices of one label that one mapping creates.
 class VertexMaker {
  public:

@@ -5,7 +5,7 @@
 namespace edgemill::store {
 namespace {
 
-class VertexWriter final : public MappingWriter {
+class VertexWriter final : public ElementWriter {
  public:
   VertexWriter(Stage& stage, const MappingShape& mapping)
       : stage_(stage),
@@ -13,7 +13,7 @@ class VertexWriter final : public MappingWriter {
         maker_(stage, mapping.label),
         rows_(stage, mapping, {}, stage.snapshot.manifest().next_vertex) {}
 
-  std::unique_ptr<PreparedWrite> prepare(Elements& elements) override {
+  std::unique_ptr<ElementWrite> prepare_elements(Elements& elements) override {
     return std::make_unique<Prepared>(*this, elements);
   }
 
@@ -23,7 +23,7 @@ class VertexWriter final : public MappingWriter {
   }
 
  private:
-  class Prepared final : public PreparedWrite {
+  class Prepared final : public ElementWrite {
    public:
     Prepared(VertexWriter& writer, const Elements& elements)
         : writer_(writer),
@@ -32,6 +32,8 @@ class VertexWriter final : public MappingWriter {
           properties_(keep_live(elements.properties, elements.live)) {
       writer.stage_.snapshot.find_vertices(writer.label_, ids_);
     }
+
+    void keep_only(std::span<const std::uint8_t> wanted) override { narrow(properties_, live_, wanted); }
 
     void write() override {
       const std::uint64_t& next_vertex = writer_.stage_.snapshot.manifest().next_vertex;
@@ -62,7 +64,7 @@ class VertexWriter final : public MappingWriter {
 
 }  // namespace
 
-std::unique_ptr<MappingWriter> make_vertex_writer(Stage& stage, const MappingShape& mapping) {
+std::unique_ptr<ElementWriter> make_vertex_writer(Stage& stage, const MappingShape& mapping) {
   return std::make_unique<VertexWriter>(stage, mapping);
 }
 

@@ -1,106 +1,58 @@
 #include "traversal/topology.h"
 
-#include <numeric>
+#include "core/threads.h"
 
 namespace edgemill::traversal {
-namespace {
 
-using store::Part;
-
-bool has_deletions(const Part& part, const Bitmap& deleted) {
-  return deleted.next(part.info().first) < std::min(part.info().end, deleted.size());
-}
-
-// Calls `each` with every vertex of the part and the range of its positions.
-template <class Each>
-void for_each_vertex(const Part& part, Each each) {
-  const store::AdjacencyIndex index = part.adjacency();
-  for (std::size_t i = 0; i + 1 < index.offsets.size(); ++i) {
-    each(index.vertices.empty() ? static_cast<VertexNumber>(i) : index.vertices[i], index.offsets[i],
-         index.offsets[i + 1]);
-  }
-}
-
-}  // namespace
-
-void Topology::open(const store::Snapshot& snapshot, const std::vector<const Part*>& parts,
-                    bool with_edge_numbers) {
-  for (const Part* part : parts) {
+void Topology::open(const std::vector<const store::Part*>& parts, bool with_edge_numbers) {
+  for (const store::Part* part : parts) {
     part->adjacency();
     part->neighbours();
-    if (with_edge_numbers || has_deletions(*part, snapshot.deleted_edges())) part->edge_offsets();
+    if (with_edge_numbers) part->edge_offsets();
   }
 }
 
-Topology::Topology(const store::Snapshot& snapshot, const std::vector<const Part*>& parts,
+Topology::Topology(const store::Snapshot& snapshot, const std::vector<const store::Part*>& parts,
                    bool with_edge_numbers)
     : vertices_(static_cast<VertexNumber>(snapshot.manifest().next_vertex)) {
-  // A layer costs a little for every vertex, and merging costs a little for every edge.
-  std::vector<const Part*> small;
-  for (const Part* part : parts) {
-    if (part->adjacency().vertices.empty() && part->info().count >= vertices_) {
-      add_mapped(*part, snapshot.deleted_edges(), with_edge_numbers);
-    } else {
-      small.push_back(part);
-    }
+  const auto by_size = largest_first(parts);
+  for (const store::Part* part : by_size) {
+    const store::AdjacencyIndex index = part->adjacency();
+    layers_.push_back(Layer{
+        .limit = static_cast<VertexNumber>(index.offsets.size() - 1),
+        .edges = part->info().count,
+        .offsets = index.offsets.data(),
+        .neighbours = part->neighbours().data(),
+        .edge_offsets = with_edge_numbers ? part->edge_offsets().data() : nullptr,
+        .first_edge = part->info().first,
+        .dead = snapshot.dead_links(*part),
+    });
+    stored_edges_ += part->info().count;
   }
-  if (!small.empty()) add_merged(small, snapshot.deleted_edges(), with_edge_numbers);
-  for (const Layer& layer : layers_) stored_edges_ += layer.offsets[vertices_];
-}
-
-void Topology::add_mapped(const Part& part, const Bitmap& deleted, bool with_edge_numbers) {
-  const auto offsets = part.adjacency().offsets;
-  Layer layer{
-      .offsets = offsets.data(), .neighbours = part.neighbours().data(), .first_edge = part.info().first};
-  if (has_deletions(part, deleted)) layer.deleted = &deleted;
-  if (with_edge_numbers || layer.deleted != nullptr) layer.edge_offsets = part.edge_offsets().data();
-  if (offsets.size() <= vertices_) {  // Vertices were added after the part was written.
-    const auto longer = std::make_shared<LargeVector<std::uint64_t>>(vertices_ + 1);
-    std::fill(std::ranges::copy(offsets, longer->begin()).out, longer->end(), offsets.back());
-    layer.offsets = longer->data();
-    owned_.push_back(longer);
-  }
-  layers_.push_back(layer);
-}
-
-void Topology::add_merged(const std::vector<const Part*>& parts, const Bitmap& deleted,
-                          bool with_edge_numbers) {
-  struct Merged {
-    LargeVector<std::uint64_t> offsets;
-    LargeVector<VertexNumber> neighbours;
-    LargeVector<EdgeNumber> edges;
-  };
-  const auto merged = std::make_shared<Merged>();
-  const auto for_each_edge = [&](auto each) {
-    for (const Part* part : parts) {
-      const bool filtered = has_deletions(*part, deleted);
-      const auto neighbours = part->neighbours();
-      const auto edges =
-          with_edge_numbers || filtered ? part->edge_offsets() : std::span<const std::uint32_t>();
-      for_each_vertex(*part, [&](VertexNumber vertex, std::uint64_t begin, std::uint64_t end) {
-        for (std::uint64_t at = begin; at < end; ++at) {
-          const EdgeNumber edge = edges.empty() ? 0 : part->info().first + edges[at];
-          if (!filtered || !deleted.contains(edge)) each(vertex, neighbours[at], edge);
-        }
-      });
-    }
-  };
-  // Counted two places on, so that filling moves each start to where it belongs.
-  auto& offsets = merged->offsets;
-  offsets.assign(std::size_t{vertices_} + 2, 0);
-  for_each_edge([&](VertexNumber vertex, VertexNumber, EdgeNumber) { ++offsets[vertex + 2]; });
-  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-  merged->neighbours.resize(offsets.back());
-  merged->edges.resize(with_edge_numbers ? offsets.back() : 0);
-  for_each_edge([&](VertexNumber vertex, VertexNumber neighbour, EdgeNumber edge) {
-    const std::uint64_t at = offsets[vertex + 1]++;
-    merged->neighbours[at] = neighbour;
-    if (with_edge_numbers) merged->edges[at] = edge;
+  sparse_indexes_.resize(layers_.size());
+  parallel_ranges(layers_.size(), 1, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      index_sparse(by_size[i]->adjacency().vertices, layers_[i], sparse_indexes_[i]);
   });
-  layers_.push_back({.offsets = offsets.data(),
-                     .neighbours = merged->neighbours.data(),
-                     .edge_numbers = merged->edges.data()});
-  owned_.push_back(merged);
+}
+
+void Topology::index_sparse(std::span<const VertexNumber> vertices, Layer& layer, SparseIndex& index) {
+  if (vertices.empty()) return;
+  layer.limit = vertices.back() + 1;
+  index.present.assign((layer.limit + 63) / 64, 0);
+  index.ranks.resize(index.present.size());
+  // The word stays in a register, and a rank is needed only where a word has a bit.
+  std::uint64_t word = 0;
+  std::size_t previous = 0;
+  for (std::size_t rank = vertices.size(); rank-- > 0;) {
+    const std::size_t at = vertices[rank] / 64;
+    word = (word & -static_cast<std::uint64_t>(std::exchange(previous, at) == at)) |
+           std::uint64_t{1} << (vertices[rank] % 64);
+    index.present[at] = word;
+    index.ranks[at] = static_cast<std::uint32_t>(rank);
+  }
+  layer.present = index.present.data();
+  layer.ranks = index.ranks.data();
 }
 
 }  // namespace edgemill::traversal

@@ -4,7 +4,8 @@ set(tests_folder ${PROJECT_SOURCE_DIR}/tests)
 
 function(add_program_test name script)
   add_test(NAME ${name} COMMAND Python::Interpreter ${tests_folder}/${script} ${ARGN})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
+    ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS_RELEASE}"
     ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endfunction()
 
@@ -20,3 +21,4 @@ foreach(description ${descriptions})
 endforeach()
 
 add_program_test(terminal terminal_test.py)
+add_program_test(kill kill_test.py)

@@ -141,7 +141,7 @@ TEST_F(FileSource, PositionHashesTheStoredBytes) {
   const std::string bytes = compress(ARCHIVE_FILTER_GZIP, "id\n1\n");
   folder.write("a.csv.gz", bytes);
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  EXPECT_EQ(open({"a.csv.gz"})->splits()[0]->end_position(),
+  EXPECT_EQ(open({"a.csv.gz"})->splits()[0]->open(request_for("id: string", 4096))->position(),
             (Position{std::ssize(bytes), fmt::format("{:016x}{:016x}", hash.high64, hash.low64)}));
 }
 

@@ -123,19 +123,19 @@ TEST(ReadJob, ReportsEveryMistakeOnceAndInOrder) {
 into: b
 sources:
   a: {path: "${EDGEMILL_UNSET}", delimeter: ";"}
-  b: {url: "mysql://app:hunter2@localhost/shop"}
+  b: {url: "mysql://app:hunter2@localhost/shop", table: t}
 vertices:
-  - {lable: v, source: a, id: {x: y}, mode: mirror}
+  - {lable: v, source: a, id: {x: y}, mode: mirorr}
 edges:
   - {label: e, source: a, from: v, max_rejects: lots}
 )"),
       ElementsAre("job.yaml, line 2: \"into\" is given twice, first on line 1\n  fix: keep one of them",
                   HasSubstr("line 4: ${EDGEMILL_UNSET} has no value"),
                   HasSubstr("has no key \"delimeter\"\n  fix: did you mean \"delimiter\"?"),
-                  "job.yaml, line 5: \"url\" is not supported in this release",
+                  "job.yaml, line 5: \"table\" is not supported in this release",
                   HasSubstr("line 7: \"id\" must be a single value, not a map"),
-                  HasSubstr("line 7: mode \"mirror\" is not supported in this release"),
-                  HasSubstr("did you mean \"label\"?"), HasSubstr("line 9: \"from\" must be a map"),
+                  HasSubstr("did you mean \"mirror\"?"), HasSubstr("did you mean \"label\"?"),
+                  HasSubstr("line 9: \"from\" must be a map"),
                   HasSubstr("\"max_rejects\" must be a number of rows or a percentage"),
                   HasSubstr("line 9: an edge mapping needs \"to\"")));
 }

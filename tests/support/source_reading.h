@@ -56,7 +56,9 @@ inline Lines read_all(Source& source, const ReadRequest& request, std::vector<Pr
     auto reader = split->open(request);
     while (auto block = reader->next()) blocks.push_back(std::move(block));
     EXPECT_EQ(reader->bytes_read(), split->bytes());
-    EXPECT_EQ(reader->position(), split->end_position());
+    Position position = reader->position();
+    position.rows = 1;
+    EXPECT_TRUE(source.find_unread({split}, {{"earlier", position}}).at(0).is_done);
     reader.reset();
     std::vector<std::unique_ptr<Rows>> decoded(blocks.size());
     for (std::size_t i = blocks.size(); i-- > 0;) decoded[i] = std::exchange(blocks[i], nullptr)->decode();

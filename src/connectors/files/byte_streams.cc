@@ -93,11 +93,6 @@ std::string plain_name(const std::string& encoding) {
   return name;
 }
 
-bool is_utf8(const std::string& encoding) {
-  const std::string name = plain_name(encoding);
-  return name.empty() || name == "utf8" || name == "utf8sig" || name == "utf8bom" || name == "utf8mb4";
-}
-
 using Iconv = std::shared_ptr<void>;
 
 Iconv open_iconv(const std::string& encoding) {
@@ -193,6 +188,11 @@ DataError damaged_file(const std::string& name, std::string_view cause) {
   return DataError(Problem{.file = name,
                            .what = fmt::format("the file is damaged or cut short: {}", cause),
                            .fix = "copy or export it again"});
+}
+
+bool is_utf8(const std::string& encoding) {
+  const std::string name = plain_name(encoding);
+  return name.empty() || name == "utf8" || name == "utf8sig" || name == "utf8bom" || name == "utf8mb4";
 }
 
 void check_encoding(const std::string& encoding) {

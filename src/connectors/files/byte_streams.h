@@ -37,6 +37,8 @@ ByteStream decompress(ByteStream input, arrow::Compression::type codec);
 // For a compressed stream or an archive that cannot be read to its end.
 DataError damaged_file(const std::string& name, std::string_view cause);
 
+bool is_utf8(const std::string& encoding);
+
 // Throws UsageError unless the name is empty or an encoding.
 void check_encoding(const std::string& encoding);
 

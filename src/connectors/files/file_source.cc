@@ -6,8 +6,10 @@
 #include <arrow/io/interfaces.h>
 #include <fmt/format.h>
 
-#include "connectors/files/listing.h"
-#include "connectors/files/unpacker.h"
+#include "connectors/files/file_reader.h"
+#include "connectors/files/growing_text.h"
+#include "connectors/files/pipe.h"
+#include "connectors/files/resume.h"
 #include "core/arrow_status.h"
 #include "core/convert.h"
 #include "formats/columnar.h"
@@ -17,120 +19,17 @@
 namespace edgemill {
 namespace {
 
-// How the files of one source are read.
-struct Options {
-  SourceSpec spec;
-  std::optional<FileFormat> format;
-  Converter converter;
-};
-
-std::optional<ColumnarFormat> as_columnar(FileFormat format) {
-  switch (format) {
-    case FileFormat::parquet: return ColumnarFormat::parquet;
-    case FileFormat::orc: return ColumnarFormat::orc;
-    case FileFormat::arrow: return ColumnarFormat::arrow;
-    default: return std::nullopt;
-  }
-}
-
-bool is_json(FileFormat format) { return format == FileFormat::json || format == FileFormat::jsonl; }
-
-SourceSpec delimited_spec(SourceSpec spec, FileFormat format) {
-  spec.format = format == FileFormat::tsv ? "tsv" : "csv";
-  return spec;
-}
-
-template <class T>
-void append(std::vector<T>& all, const std::vector<T>& more) {
-  all.insert(all.end(), more.begin(), more.end());
-}
-
-class FileReader final : public SplitReader {
- public:
-  FileReader(const ListedFile& file, std::shared_ptr<const Options> options, ReadRequest request)
-      : options_(std::move(options)),
-        request_(std::move(request)),
-        listed_bytes_(file.bytes),
-        unpacker_(file, options_->format) {}
-
-  std::unique_ptr<Block> next() override {
-    while (true) {
-      if (reader_) {
-        if (auto block = reader_->next()) {
-          unpacker_.catch_up();
-          return block;
-        }
-        append(notes_, std::exchange(reader_, nullptr)->notes());
-      }
-      const auto data = unpacker_.next();
-      if (!data) break;
-      reader_ = open_reader(*data);
-    }
-    unpacker_.stored().catch_up(1);
-    return nullptr;
-  }
-
-  std::int64_t bytes_read() const override { return std::min(unpacker_.stored().offset(), listed_bytes_); }
-  Position position() override { return unpacker_.stored().end_position(); }
-
-  std::vector<std::string> notes() const override {
-    std::vector<std::string> all = unpacker_.notes();
-    append(all, notes_);
-    if (reader_) append(all, reader_->notes());
-    return all;
-  }
-
- private:
-  std::unique_ptr<BlockReader> open_reader(const DataFile& data) {
-    if (const auto format = as_columnar(data.format)) {
-      const auto progress = [this, is_stored = data.stored != nullptr](double share) {
-        if (is_stored) unpacker_.stored().catch_up(share);
-      };
-      return read_columnar({*format, data.seekable(), data.bytes->name()}, options_->converter, request_,
-                           progress);
-    }
-    auto text = decode_text(data.bytes, options_->spec.encoding);
-    if (is_json(data.format)) {
-      return read_json(std::move(text), options_->spec.header, options_->converter, request_);
-    }
-    return read_csv(std::move(text), delimited_spec(options_->spec, data.format), request_);
-  }
-
-  std::shared_ptr<const Options> options_;
-  ReadRequest request_;
-  std::int64_t listed_bytes_;
-  Unpacker unpacker_;
-  std::unique_ptr<BlockReader> reader_;
-  std::vector<std::string> notes_;
-};
-
-class FileSplit final : public Split {
- public:
-  FileSplit(ListedFile file, std::shared_ptr<const Options> options)
-      : file_(std::move(file)), options_(std::move(options)) {}
-
-  const std::string& name() const override { return file_.name; }
-  std::int64_t bytes() const override { return file_.bytes; }
-  Position end_position() const override {
-    return HashingInput(open_file(file_), file_.shown).end_position();
-  }
-
-  std::unique_ptr<SplitReader> open(const ReadRequest& request) const override {
-    return std::make_unique<FileReader>(file_, options_, request);
-  }
-
- private:
-  ListedFile file_;
-  std::shared_ptr<const Options> options_;
-};
-
 class FileSource final : public Source {
  public:
-  FileSource(Listing listing, Options options)
-      : listing_(std::move(listing)), options_(std::make_shared<Options>(std::move(options))) {
-    for (ListedFile& file : listing_.files) {
-      if (file.is_pipe) file.bytes = require(open_file(file)->GetSize(), file.shown);
-    }
+  FileSource(Listing listing, FileOptions options, std::filesystem::path folder, bool follows)
+      : listing_(std::move(listing)),
+        options_(std::make_shared<FileOptions>(std::move(options))),
+        folder_(std::move(folder)),
+        follows_(follows) {
+    // What is there at the start is taken to be whole, unless it can be read as it grows.
+    for (ListedFile& file : listing_.files)
+      file.is_settled = file.is_settled || !FileSplit(file, options_).can_grow();
+    read_pipes();
   }
 
   // The first file that has columns speaks for all, but JSON is sampled across files: each may be one row.
@@ -141,16 +40,18 @@ class FileSource final : public Source {
     SourceDescription result;
     bool is_settled = false;
     for (auto file = listing_.files.begin(); file != listing_.files.end() && !is_settled; ++file) {
-      Unpacker unpacker(*file, options_->format);
+      const bool grows = follows_ && !file->has_ended && FileSplit(*file, options_).can_grow();
+      if (follows_ && !grows && !file->is_settled) continue;
+      Unpacker unpacker(*file, options_->format, grows);
       while (const auto data = is_settled ? std::nullopt : unpacker.next()) {
         if (is_json(data->format)) {
-          json.add(decode_text(data->bytes, spec.encoding));
+          json.add(text_of(*data, grows));
           result.open_ended = true;
           is_settled = json.is_full();
         } else if (json.has_rows()) {
           is_settled = true;
         } else {
-          result = describe_table(*data, expected);
+          result = describe_table(*data, grows, expected);
           is_settled = !result.columns.empty();
         }
       }
@@ -169,17 +70,54 @@ class FileSource final : public Source {
     return result;
   }
 
+  std::vector<Unread> find_unread(const std::vector<std::shared_ptr<Split>>& wanted,
+                                  const Positions& known) override {
+    std::vector<const ListedFile*> files;
+    files.reserve(wanted.size());
+    for (const auto& split : wanted) files.push_back(&static_cast<const FileSplit&>(*split).file());
+    std::vector<Unread> found = match_positions(files, listing_.files, known);
+    for (std::size_t i = 0; i < found.size(); ++i) found[i].split = wanted[i];
+    return found;
+  }
+
+  // A path that has gone missing may come back.
+  void refresh() override {
+    listing_ = list_files(options_->spec, folder_, true);
+    read_pipes();
+  }
+
+  std::optional<bool> has_ended() const override {
+    std::optional<bool> all_ended;
+    for (const ListedFile& file : listing_.files) {
+      if (file.is_pipe) all_ended = all_ended.value_or(true) && file.has_ended;
+    }
+    return all_ended;
+  }
+
  private:
-  SourceDescription describe_table(const DataFile& data, const std::vector<std::string>& expected) const {
+  void read_pipes() {
+    for (ListedFile& file : listing_.files) {
+      if (file.is_pipe) Pipe::of(file).update(file, !follows_);
+    }
+  }
+
+  std::unique_ptr<TextInput> text_of(const DataFile& data, bool grows) const {
+    auto text = decode_text(data.bytes, options_->spec.encoding);
+    return grows ? std::make_unique<GrowingText>(std::move(text)) : std::move(text);
+  }
+
+  SourceDescription describe_table(const DataFile& data, bool grows,
+                                   const std::vector<std::string>& expected) const {
     if (const auto format = as_columnar(data.format)) {
       return describe_columnar({*format, data.seekable(), data.bytes->name()});
     }
-    return describe_csv(*decode_text(data.bytes, options_->spec.encoding),
-                        delimited_spec(options_->spec, data.format), expected);
+    return describe_csv(*text_of(data, grows), delimited_spec(options_->spec, data.format), expected);
   }
 
   Listing listing_;
-  std::shared_ptr<const Options> options_;
+  std::shared_ptr<const FileOptions> options_;
+  std::filesystem::path folder_;
+  bool follows_;
 };
 
 // Options that none of the files would heed.
@@ -210,8 +148,9 @@ std::vector<Problem> find_idle_options(const SourceSpec& spec, std::optional<Fil
 
 }  // namespace
 
-std::unique_ptr<Source> open_file_source(const SourceSpec& spec, const std::filesystem::path& folder) {
-  Listing listing = list_files(spec, folder);
+std::unique_ptr<Source> open_file_source(const SourceSpec& spec, const std::filesystem::path& folder,
+                                         const SourceOptions& options) {
+  Listing listing = list_files(spec, folder, options.may_be_empty);
   std::vector<Problem> problems = listing.problems;
   const auto collect = [&](const std::function<void()>& check) {
     try {
@@ -227,7 +166,8 @@ std::unique_ptr<Source> open_file_source(const SourceSpec& spec, const std::file
   append(problems, check_csv_options(spec));
   append(problems, check_spelling(spec.spelling));
   if (!problems.empty()) throw UsageError(std::move(problems));
-  return std::make_unique<FileSource>(std::move(listing), Options{spec, format, Converter(spec.spelling)});
+  return std::make_unique<FileSource>(std::move(listing), FileOptions{spec, format, Converter(spec.spelling)},
+                                      folder, options.follows);
 }
 
 }  // namespace edgemill

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 #include <set>
 #include <span>
@@ -22,10 +23,23 @@ using FileIdentity = std::pair<dev_t, ino_t>;
 
 bool is_pattern(const std::string& text) { return text.find_first_of("*?[") != std::string::npos; }
 
+std::int64_t nanoseconds(const timespec& time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; }
+
+// A file that was renamed after its last write was most likely moved into place whole.
+bool is_settled(const struct stat& status) {
+  const auto age = std::chrono::system_clock::now().time_since_epoch() -
+                   std::chrono::nanoseconds(nanoseconds(status.st_mtim));
+  return std::abs(std::chrono::duration<double>(age).count()) >= seconds_to_settle ||
+         nanoseconds(status.st_ctim) > nanoseconds(status.st_mtim);
+}
+
 class Lister {
  public:
-  Lister(const fs::path& folder, bool format_is_declared)
-      : folder_(folder), base_(fs::current_path() / folder), format_is_declared_(format_is_declared) {}
+  Lister(const fs::path& folder, bool format_is_declared, bool may_be_empty)
+      : folder_(folder),
+        base_(fs::current_path() / folder),
+        format_is_declared_(format_is_declared),
+        may_be_empty_(may_be_empty) {}
 
   void add_path(const std::string& path) {
     if (path == "-") return add_standard_input();
@@ -43,7 +57,7 @@ class Lister {
     } else {
       return report_missing(path);
     }
-    if (files_met_ > files_before || result_.problems.size() > problems_before) return;
+    if (may_be_empty_ || files_met_ > files_before || result_.problems.size() > problems_before) return;
     result_.problems.push_back({.file = shown(path),
                                 .what = exists ? "this folder holds no data file" : "no data file matches",
                                 .fix = result_.notes.size() > notes_before ? result_.notes[notes_before]
@@ -148,7 +162,8 @@ class Lister {
       for (const std::string& entry : entries(name)) add_if_data(name / entry);
       open_folders_.erase(identity);
     } else if (S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode)) {
-      keep(identity, {name.lexically_normal(), shown(name), path, status.st_size, S_ISFIFO(status.st_mode)});
+      keep(identity, {name.lexically_normal(), shown(name), path, status.st_size, S_ISFIFO(status.st_mode),
+                      identity, nanoseconds(status.st_mtim), is_settled(status)});
     } else {
       result_.problems.push_back({.file = shown(name), .what = "this is not a file, a folder or a pipe"});
     }
@@ -205,6 +220,7 @@ class Lister {
   fs::path base_;
   fs::path working_folder_ = fs::current_path();
   bool format_is_declared_;
+  bool may_be_empty_;
   std::set<FileIdentity> open_folders_;
   std::map<FileIdentity, ListedFile> files_;
   std::size_t files_met_ = 0;
@@ -213,8 +229,8 @@ class Lister {
 
 }  // namespace
 
-Listing list_files(const SourceSpec& spec, const std::filesystem::path& folder) {
-  Lister lister(folder, !spec.format.empty());
+Listing list_files(const SourceSpec& spec, const std::filesystem::path& folder, bool may_be_empty) {
+  Lister lister(folder, !spec.format.empty(), may_be_empty);
   for (const std::string& path : spec.paths) lister.add_path(path);
   if (spec.paths.empty()) lister.add_path("");
   return std::move(lister).finish();

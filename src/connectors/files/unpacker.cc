@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include <arrow/io/interfaces.h>
 #include <fmt/format.h>
+
+#include "core/arrow_status.h"
 
 namespace edgemill {
 namespace {
@@ -51,9 +54,12 @@ std::string_view evident_format(std::string_view head) {
 
 }  // namespace
 
-Unpacker::Unpacker(const ListedFile& file, std::optional<FileFormat> declared_format)
-    : declared_format_(declared_format),
-      stored_(std::make_shared<HashingInput>(open_file(file), file.shown)) {}
+Unpacker::Unpacker(const ListedFile& file, std::optional<FileFormat> declared_format, bool as_listed)
+    : declared_format_(declared_format) {
+  const SeekableFile opened = open_file(file);
+  const std::int64_t size = require(opened->GetSize(), file.shown);
+  stored_ = std::make_shared<HashingInput>(opened, file.shown, as_listed ? std::min(size, file.bytes) : size);
+}
 
 std::optional<DataFile> Unpacker::next() {
   std::optional<DataFile> data;

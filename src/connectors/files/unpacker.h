@@ -23,7 +23,8 @@ struct DataFile {
 
 class Unpacker {
  public:
-  Unpacker(const ListedFile& file, std::optional<FileFormat> declared_format);
+  // With `as_listed`, it reads no more than the file had when it was listed.
+  Unpacker(const ListedFile& file, std::optional<FileFormat> declared_format, bool as_listed = false);
 
   // Ends the use of the one before. Throws DataError for damage, and for content that cannot be read.
   std::optional<DataFile> next();

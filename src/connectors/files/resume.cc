@@ -1,0 +1,106 @@
+#include "connectors/files/resume.h"
+
+#include <set>
+
+#include <arrow/buffer.h>
+#include <arrow/io/interfaces.h>
+#include <fmt/format.h>
+
+#include "connectors/files/file_names.h"
+#include "connectors/files/stored_file.h"
+#include "core/arrow_status.h"
+
+namespace edgemill {
+namespace {
+
+using Known = Positions::value_type;
+
+// A last row that had no line break, and has since been continued, is no longer the row that was loaded.
+bool continues_last_row(const HashingInput& input, const ListedFile& file, const Position& position) {
+  if (!position.is_whole || position.bytes == file.bytes || is_packed_name(file.name)) return false;
+  // From two bytes back, for UTF-16.
+  const std::int64_t start = std::max<std::int64_t>(position.bytes - 2, 0);
+  const std::string around =
+      require(input.file()->ReadAt(start, position.bytes + 1 - start), file.shown)->ToString();
+  const std::size_t found = around.find_last_of("\r\n");
+  return found == std::string::npos || (found + 2 < around.size() && around[found + 1] != '\0');
+}
+
+// The longest of the candidates that the file starts with, or null.
+const Known* find_prefix(const ListedFile& file, std::vector<const Known*> candidates) {
+  std::erase_if(candidates, [&](const Known* known) { return known->second.bytes > file.bytes; });
+  if (candidates.empty()) return nullptr;
+  std::ranges::sort(candidates, {},
+                    [](const Known* known) { return std::pair(known->second.bytes, known->second.rows); });
+  HashingInput input(open_file(file), file.shown, file.bytes);
+  const Known* best = nullptr;
+  for (const Known* known : candidates) {
+    input.hash_up_to(known->second.bytes);
+    if (input.position().hash == known->second.hash && !continues_last_row(input, file, known->second))
+      best = known;
+  }
+  return best;
+}
+
+void resume(Unread& unread, const ListedFile& file, const Position& position) {
+  unread.from = position;
+  unread.skip = position.rows;
+  unread.is_done = position.is_whole && position.bytes == file.bytes;
+}
+
+bool is_pipe_name(const std::string& name) { return name.starts_with("-#"); }
+
+}  // namespace
+
+std::vector<Unread> match_positions(const std::vector<const ListedFile*>& wanted,
+                                    const std::vector<ListedFile>& all, const Positions& known) {
+  std::set<std::string_view> in_place;
+  for (const ListedFile& file : all) in_place.insert(file.name);
+  std::vector<Unread> found;
+  std::vector<std::size_t> unknown;
+  for (const ListedFile* file : wanted) {
+    Unread& unread = found.emplace_back(nullptr, file->name);
+    const auto own = file->is_pipe ? known.end() : known.find(file->name);
+    if (own != known.end() && (own->second.bytes == 0 || find_prefix(*file, {&*own}) != nullptr)) {
+      resume(unread, *file, own->second);
+      continue;
+    }
+    unread.has_changed = own != known.end() && own->second.rows > 0;
+    in_place.erase(file->name);
+    unknown.push_back(found.size() - 1);
+  }
+
+  // A copy is whole. A file that was renamed, or a stream that is sent again, may also have grown.
+  std::multimap<std::int64_t, const Known*> copied;
+  std::vector<const Known*> moved;
+  for (const Known& entry : known) {
+    if (entry.second.rows == 0) continue;
+    if (!in_place.contains(entry.first)) moved.push_back(&entry);
+    if (entry.second.is_whole) copied.emplace(entry.second.bytes, &entry);
+  }
+  std::set<std::string> claimed;
+  std::size_t pipes = std::ranges::count_if(known, is_pipe_name, &Known::first);
+  for (const std::size_t i : unknown) {
+    const ListedFile& file = *wanted[i];
+    std::vector<const Known*> candidates = moved;
+    for (auto [copy, end] = copied.equal_range(file.bytes); copy != end; ++copy)
+      candidates.push_back(copy->second);
+    const Known* const match = find_prefix(file, candidates);
+    if (file.is_pipe) {
+      found[i].name =
+          match != nullptr && is_pipe_name(match->first) ? match->first : fmt::format("-#{}", ++pipes);
+      found[i].is_doubtful = match == nullptr && std::ranges::any_of(moved, [&](const Known* earlier) {
+                               return earlier->second.bytes > file.bytes;
+                             });
+    }
+    if (match == nullptr) continue;
+    resume(found[i], file, match->second);
+    found[i].has_changed = false;
+    claimed.insert(match->first);
+  }
+  // What had its name has moved elsewhere, as when a log is rotated, so this is a new file.
+  for (Unread& unread : found) unread.has_changed = unread.has_changed && !claimed.contains(unread.name);
+  return found;
+}
+
+}  // namespace edgemill

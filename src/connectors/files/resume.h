@@ -1,0 +1,15 @@
+// A file is known by the hash of the bytes that were loaded from it, whatever it is called now.
+#pragma once
+
+#include <vector>
+
+#include "connectors/files/listing.h"
+#include "core/source.h"
+
+namespace edgemill {
+
+// One for each of the wanted files, with no split set. `all` is the source's whole listing.
+std::vector<Unread> match_positions(const std::vector<const ListedFile*>& wanted,
+                                    const std::vector<ListedFile>& all, const Positions& known);
+
+}  // namespace edgemill

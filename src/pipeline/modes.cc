@@ -1,0 +1,57 @@
+#include "pipeline/modes.h"
+
+#include <arrow/type.h>
+#include <fmt/format.h>
+
+#include "core/names.h"
+#include "job/update_names.h"
+#include "store/updates.h"
+
+namespace edgemill::pipeline {
+namespace {
+
+void add_update(MappingPlan& plan, const UpdateSpec& update, Findings& findings) {
+  const std::string& name = job::update_name(update.strategy);
+  const Property* property = find_named(plan.shape.properties, update.property);
+  if (plan.shape.mode != Mode::append) {
+    findings.mistake(update.line,
+                     plan.shape.mode == Mode::mirror
+                         ? fmt::format("a mirror equals its source, so it cannot update by {}", name)
+                         : "a mapping that deletes updates nothing",
+                     "remove `update`, or use mode: append");
+  } else if (plan.job.edge != nullptr && !plan.job.edge->key) {
+    findings.mistake(update.line, "these edges have no key, so no row updates another",
+                     "add `key: []` for one edge per pair, or list its columns");
+  } else if (property == nullptr) {
+    // A source that is empty or unreadable shows no columns.
+    if (plan.is_undescribed || (plan.shape.properties.empty() && !plan.job.spec->properties)) return;
+    findings.mistake(update.line, "this mapping has no property " + quote(update.property),
+                     suggest(update.property, names_of(plan.shape.properties), "properties"));
+  } else if (!store::suits(update.strategy, *property->type)) {
+    findings.mistake(update.line,
+                     fmt::format("{} is a {}, which cannot be updated by {}", quote(update.property),
+                                 type_name(*property->type), name),
+                     "sum takes numbers; min and max also text and times; union, intersection, append and "
+                     "eliminate take lists and sets");
+  } else {
+    plan.shape.updates[update.property] = update.strategy;
+  }
+}
+
+}  // namespace
+
+void check_mode(MappingPlan& plan, Findings& findings) {
+  for (const UpdateSpec& update : plan.job.spec->updates) {
+    if (update.strategy != Update::last) add_update(plan, update, findings);
+  }
+  const SourceSpec* source = plan.job.source;
+  if (plan.shape.mode != Mode::mirror || source == nullptr) return;
+  if (source->window || source->url.starts_with("kafka:")) {
+    findings.mistake(plan.job.spec->line,
+                     fmt::format("a mirror reads all of its source at once, and {} {}", quote(source->name),
+                                 source->window ? "has a window" : "is a stream"),
+                     "use mode: append, with another mapping in mode: delete");
+  }
+}
+
+}  // namespace edgemill::pipeline

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "pipeline/plan.h"
+
+namespace edgemill::pipeline {
+
+// Checks a planned mapping's mode and update strategies, and puts the strategies in its shape.
+void check_mode(MappingPlan& plan, Findings& findings);
+
+}  // namespace edgemill::pipeline

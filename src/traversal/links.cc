@@ -1,0 +1,25 @@
+#include "traversal/links.h"
+
+namespace edgemill::traversal {
+
+std::vector<const EdgeLabel*> EdgeChoice::labels_in(const store::Snapshot& snapshot) const {
+  std::vector<const EdgeLabel*> chosen;
+  for (const EdgeLabel& label : snapshot.schema().edges) {
+    if (has(label.name)) chosen.push_back(&label);
+  }
+  return chosen;
+}
+
+std::vector<const store::Part*> EdgeChoice::parts(const store::Snapshot& snapshot,
+                                                  Direction direction) const {
+  std::vector<const store::Part*> chosen;
+  for (const auto& [kind, opposite] : {std::pair(store::PartKind::out_edges, Direction::in),
+                                       std::pair(store::PartKind::in_edges, Direction::out)}) {
+    if (direction == opposite && !undirected) continue;
+    std::ranges::copy_if(snapshot.parts(kind), std::back_inserter(chosen),
+                         [&](const store::Part* part) { return has(part->info().label); });
+  }
+  return chosen;
+}
+
+}  // namespace edgemill::traversal
