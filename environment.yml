@@ -33,3 +33,7 @@ dependencies:
   - python=3.13
   - ruff
   - mypy
+  # A Kafka broker for the tests, and its producer
+  - openjdk=21
+  - maven
+  - python-confluent-kafka

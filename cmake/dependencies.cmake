@@ -11,6 +11,7 @@ find_package(SQLite3 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_library(iconv_library iconv REQUIRED)
+find_library(rdkafka_library rdkafka REQUIRED)
 find_library(utf8proc_library utf8proc REQUIRED)
 find_library(xxhash_library xxhash REQUIRED)
 
@@ -18,7 +19,7 @@ add_library(edgemill_dependencies INTERFACE)
 target_link_libraries(edgemill_dependencies INTERFACE
   Arrow::arrow_shared ArrowCompute::arrow_compute_shared Parquet::parquet_shared fmt::fmt hwy::hwy LibArchive::LibArchive
   nlohmann_json::nlohmann_json simdjson::simdjson SQLite3::SQLite3 TBB::tbb yaml-cpp::yaml-cpp
-  ${iconv_library} ${utf8proc_library} ${xxhash_library} ${CMAKE_DL_LIBS})
+  ${iconv_library} ${rdkafka_library} ${utf8proc_library} ${xxhash_library} ${CMAKE_DL_LIBS})
 
 # The programs find their libraries with no environment activated.
 get_filename_component(dependency_folder ${xxhash_library} DIRECTORY)

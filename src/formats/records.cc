@@ -46,7 +46,14 @@ class RecordRows final : public Rows {
       spec_.header = parts.at("names");
       spec_.skip_lines = 0;
     }
-    decode(records_);
+    // Empty records are set apart first, as a topic may have many and halving finds them slowly.
+    for (std::span<const Problem> rest = records_; !rest.empty();) {
+      const auto empty =
+          std::ranges::find_if(rest, [](const Problem& record) { return record.text.empty(); });
+      const auto some = rest.first(std::max<std::size_t>(empty - rest.begin(), 1));
+      decode(some);
+      rest = rest.subspan(some.size());
+    }
     for (std::size_t i = 0; i < pieces_.size(); ++i) {
       columns.push_back(require(pieces_[i].empty() ? arrow::MakeEmptyArray(request_.columns[i].type)
                                                    : arrow::Concatenate(pieces_[i])));
@@ -63,11 +70,13 @@ class RecordRows final : public Rows {
   std::string layout() const override { return layout_; }
 
  private:
-  // A line break means nothing between JSON's values, and cannot stand inside them.
+  // A line break means nothing between JSON's values and is a mistake inside them. So is a tab.
   std::string as_line(std::string text) const {
     while (text.ends_with('\n') || text.ends_with('\r')) text.pop_back();
-    if (is_json_) std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-    return text;
+    if (!is_json_) return text;
+    std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, '\t');
+    text.erase(text.find_last_not_of(" \t") + 1);
+    return text.erase(0, text.find_first_not_of(" \t"));
   }
 
   std::unique_ptr<Rows> read(std::span<const Problem> records) {
@@ -88,12 +97,15 @@ class RecordRows final : public Rows {
   }
 
   void decode(std::span<const Problem> records) {
-    if (records.empty()) return;
     RowFault fault{
         .row = count, .what = "this is not one whole row", .fix = "check its quotes and line breaks"};
     std::unique_ptr<Rows> rows;
     try {
-      rows = read(records);
+      if (records[0].text.empty()) {
+        fault = {.row = count, .what = "this has no value, as a tombstone has none"};
+      } else {
+        rows = read(records);
+      }
     } catch (const DataError& error) {
       std::tie(fault.what, fault.fix) = std::tie(error.problems()[0].what, error.problems()[0].fix);
     }

@@ -1,15 +1,21 @@
 #include "pipeline/connectors.h"
 
 #include "connectors/files/file_source.h"
+#include "connectors/kafka/kafka_source.h"
 #include "store/store_target.h"
 
 namespace edgemill::pipeline {
 
 std::unique_ptr<Source> open_source(const SourceSpec& spec, const Job& job, const SourceOptions& options) {
+  if (spec.url.starts_with("kafka:")) return open_kafka_source(spec, options);
   if (!spec.url.empty()) {
     // Only the scheme is shown, since the rest may hold a password.
     throw UsageError(Problem{.what = spec.url.substr(0, spec.url.find(':')) +
                                      ": sources are not supported in this release"});
+  }
+  if (!spec.client.empty()) {
+    throw UsageError(
+        Problem{.what = "client applies only to a source that has a url", .fix = "remove client"});
   }
   return open_file_source(spec, job.folder, options);
 }

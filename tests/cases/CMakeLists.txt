@@ -22,3 +22,4 @@ endforeach()
 
 add_program_test(terminal terminal_test.py)
 add_program_test(kill kill_test.py)
+add_program_test(kafka kafka_test.py)
