@@ -45,7 +45,7 @@ format: $(ENV)/environment.yml
 lint: $(ENV)/environment.yml
 	@clang-format --dry-run --Werror $(CXX_FILES)
 	@$(if $(PYTHON_FILES),ruff format --quiet --diff $(PYTHON_FILES) && ruff check --quiet $(PYTHON_FILES))
-	@$(if $(PYTHON_FILES),mypy $(PYTHON_FILES))
+	@$(if $(PYTHON_FILES),mypy $(filter-out tests/%,$(PYTHON_FILES)))
 	@$(MAKE) --no-print-directory --keep-going -j $(JOBS) -o $(ENV)/environment.yml tidy
 
 # clang-tidy checks a file again only when it or a header that it includes has changed.

@@ -1,4 +1,4 @@
-"""The peers' side of algorithms.py. They number the accounts in the order of accounts.csv, as edgemill does."""
+"""The peers' side of algorithms.py. They number the accounts in the file's order, as edgemill does."""
 
 import json
 import statistics

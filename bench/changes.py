@@ -11,7 +11,7 @@ from make_payments import UNQUOTED
 
 
 def write_windows(folder: Path, rows: int) -> None:
-    """New transfers are drawn as the old were: each joins the ends of two old ones. Deletions name old pairs."""
+    """A new transfer joins the ends of two old ones, so hubs stay hubs. A deletion names an old pair."""
     transfers = csv.read_csv(folder / "transfers.csv")
     rng = np.random.default_rng(2)
     picks = [transfers.take(rng.integers(0, len(transfers), rows)) for _ in range(3)]

@@ -16,13 +16,15 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from algorithms import timing
 from load import load_afresh, payments
 from measure import EDGEMILL, Command, measure, median_of, script, show_header, show_row
 
+from algorithms import timing
+
 HALF_WINDOW = 500
 ADDED_TO_JOB = """\
-  - {{label: transfer, source: inserts, from: &src {{label: account, id: src}}, to: &dst {{label: account, id: dst}},
+  - {{label: transfer, source: inserts,
+     from: &src {{label: account, id: src}}, to: &dst {{label: account, id: dst}},
      properties: {{amount: float64, at: timestamp}}}}
   - {{label: transfer, source: deletes, from: *src, to: *dst, mode: delete}}
 traversals:

@@ -61,9 +61,8 @@ def main() -> None:
     show("`mirror`, 1% changed", change, written)
     print()
     for name, load, size in (("append", append, append_bytes), ("mirror", fresh, fresh_bytes)):
-        print(
-            f"Against a fresh {name}: {change.seconds / load.seconds:.2f} times the time, {written / size:.1%} of the bytes"
-        )
+        ratio = change.seconds / load.seconds
+        print(f"Against a fresh {name}: {ratio:.2f} times the time, {written / size:.1%} of the bytes")
     shutil.rmtree(graph)
 
 
