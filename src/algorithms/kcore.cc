@@ -25,7 +25,8 @@ VertexAnswer kcore(Task& task) {
                          [&](VertexNumber vertex) { return degrees[vertex] == k; });
     for (std::size_t i = 0; i < peeled.size(); ++i) {
       for (const SimpleGraph::Neighbour other : graph.neighbours(peeled[i])) {
-        if (degrees[other.vertex] > k && --degrees[other.vertex] == k) peeled.push_back(other.vertex);
+        if (degrees[other.vertex] <= k) continue;
+        if (--degrees[other.vertex] == k) peeled.push_back(other.vertex);
       }
     }
     std::erase_if(left, [&](VertexNumber vertex) { return degrees[vertex] == k; });

@@ -49,7 +49,11 @@ std::string counted(std::int64_t count, std::string_view noun) {
 std::string byte_size(double bytes) {
   if (bytes < 1000) return fmt::format("{:.0f} B", bytes);
   std::string_view prefixes = "kMGT";
-  for (bytes /= 1000; bytes >= 999.95 && prefixes.size() > 1; bytes /= 1000) prefixes.remove_prefix(1);
+  bytes /= 1000;
+  while (bytes >= 999.95 && prefixes.size() > 1) {
+    bytes /= 1000;
+    prefixes.remove_prefix(1);
+  }
   return fmt::format("{:.1f} {}B", bytes, prefixes[0]);
 }
 

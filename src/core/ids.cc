@@ -31,7 +31,7 @@ void put_string(std::string& key, std::string_view part) {
 template <class T>
 T take(std::string_view& key) {
   T value{};
-  std::memcpy(&value, key.data(), sizeof value);
+  key.copy(reinterpret_cast<char*>(&value), sizeof value);
   key.remove_prefix(sizeof value);
   return value;
 }

@@ -87,7 +87,9 @@ struct Position {
   std::int64_t bytes = 0;
   std::string hash;
   std::int64_t rows = 0;
-  bool is_whole = false;  // those bytes hold no other row
+  bool is_whole = false;        // those bytes hold no other row
+  std::uint64_t rows_hash = 0;  // of the rows' values, where a load may stop inside a split
+  std::string head;             // a stream's first bytes
 
   bool operator==(const Position&) const = default;
 };

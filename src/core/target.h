@@ -75,6 +75,8 @@ class MappingWriter {
   virtual std::unique_ptr<PreparedWrite> prepare(Elements& elements) = 0;
   // After this, later mappings see what was written.
   virtual ElementCounts finish() = 0;
+  // Called once all the vertex mappings, or all the edge mappings, have finished.
+  virtual ElementCounts settle() { return {}; }
 };
 
 // What a target remembers of a mapping, so that running it again is safe.
@@ -100,7 +102,7 @@ struct Reset {
   std::set<std::string> mappings;  // their positions, rejects and keyless edges
   std::set<std::string> edge_labels;
   std::set<std::string> vertex_labels;
-  std::set<std::string> vertex_properties;  // of labels whose vertices stay, since other jobs' edges use them
+  std::set<std::string> vertex_properties;  // of labels whose vertices stay if other jobs' edges use them
 };
 
 // Changes that appear together on commit(), or not at all.

@@ -95,12 +95,12 @@ CheckReport run_check(const Job& job, int preview_rows, bool follows) {
       findings.note(fmt::format("mapping {} has been edited since it was loaded, so `load` needs --reload",
                                 quote(mapping.name)));
     }
-    if (edited.empty() || !plan_reload(job, states, schema, findings).everything)
-      traversals = target->graph().snapshot()->manifest().traversals;
+    if (!edited.empty()) plan_reload(job, states, schema, findings);
+    traversals = target->graph().snapshot()->manifest().traversals;
   }
   const Plan plan = make_plan(job, std::move(schema), states, follows, findings);
-  standing::StandingTraversals(job, traversals, plan.whole_schema(findings), {},
-                               [&](Problem mistake) { findings.add(std::move(mistake)); });
+  const standing::StandingTraversals checked(job, traversals, plan.whole_schema(findings), {},
+                                             [&](Problem mistake) { findings.add(std::move(mistake)); });
   findings.throw_mistakes();
   CheckReport report{.notes = findings.notes()};
   for (const MappingPlan& mapping : plan.mappings)

@@ -2,10 +2,23 @@
 
 #include <fmt/format.h>
 
+#include "core/hash_column.h"
 #include "core/names.h"
 #include "core/threads.h"
 
 namespace edgemill::pipeline {
+
+std::vector<std::uint64_t> hash_values(const Rows& rows) {
+  std::vector<std::uint64_t> hashes(rows.count);
+  for (const auto& column : rows.columns) hash_column(*column, hashes);
+  for (const RowFault& fault : rows.faults) hashes[fault.row] = 1;
+  return hashes;
+}
+
+std::uint64_t add_hashes(std::uint64_t total, std::span<const std::uint64_t> rows) {
+  for (const std::uint64_t row : rows) total = total * 0x9E3779B97F4A7C15 + row;
+  return total;
+}
 
 InputQueue::InputQueue(const MappingPlan& plan, Positions known, const LoadOptions& options,
                        Findings& findings)
@@ -24,8 +37,8 @@ void InputQueue::refresh() {
   std::set<std::string> renamed;
   for (Unread& unread : plan_.source->find_unread(stirred, known_)) {
     const Split& split = *unread.split;
-    if (request_.follows && !split.is_settled() &&
-        (unread.has_changed || unread.is_doubtful || !split.can_grow())) {
+    if (unread.is_doubtful) continue;
+    if (request_.follows && !split.is_settled() && (unread.has_changed || !split.can_grow())) {
       is_waiting_ = true;
       continue;
     }
@@ -57,7 +70,7 @@ std::vector<std::shared_ptr<Split>> InputQueue::find_stirred() {
     const auto tail = std::ranges::find(tails_, split->name(),
                                         [](const auto& input) { return input->unread.split->name(); });
     if (tail != tails_.end()) {
-      const std::shared_ptr<Input> input = *tail;
+      const std::shared_ptr<Input> input = std::move(*tail);
       tails_.erase(tail);
       if (input->reader->extend(*split)) {
         stamps_[split->name()] = split->stamp();
@@ -76,6 +89,8 @@ void InputQueue::refresh_mirror() {
   std::map<std::string, std::string> stamps;
   for (const auto& split : splits) stamps[split->name()] = split->stamp();
   if (has_refreshed_ && stamps == stamps_) return;
+  // A file that is being replaced may be absent for a moment.
+  if (has_refreshed_ && splits.empty()) return;
   is_waiting_ = has_refreshed_ && !std::ranges::all_of(splits, &Split::is_settled);
   if (is_waiting_) return;
   has_refreshed_ = is_mirror_turn_ = true;
@@ -83,7 +98,28 @@ void InputQueue::refresh_mirror() {
   for (const auto& split : splits) queue_.push_back(std::make_shared<Input>(Unread{split, split->name()}));
 }
 
+// A position's bytes run past its rows, so mending the row at which a load stopped changes their hash.
+bool InputQueue::starts_with(const Split& split, const Position& position) const {
+  if (position.is_whole || position.rows_hash == 0) return false;
+  const auto reader = split.open(request_);
+  std::uint64_t total = 0;
+  for (std::size_t left = position.rows; left > 0;) {
+    throw_if_stopped(stop_);
+    const auto block = reader->next();
+    if (!block) return false;
+    const auto hashes = hash_values(*block->decode());
+    total = add_hashes(total, std::span(hashes).first(std::min(left, hashes.size())));
+    left -= std::min(left, hashes.size());
+  }
+  return total == position.rows_hash;
+}
+
 void InputQueue::queue(Unread unread) {
+  if (unread.has_changed && starts_with(*unread.split, known_[unread.name])) {
+    unread.from = known_[unread.name];
+    unread.skip = unread.from.rows;
+    unread.has_changed = false;
+  }
   if (unread.has_changed) {
     const bool doubles_edges =
         plan_.shape.is_edges() && !plan_.job.edge->key && plan_.shape.mode == Mode::append;
@@ -109,6 +145,7 @@ void InputQueue::queue(Unread unread) {
   resumes_ = resumes_ || (unread.from.rows > 0 && !unread.from.is_whole);
   const auto input = queue_.emplace_back(std::make_shared<Input>(std::move(unread)));
   input->rows = input->unread.from.rows;
+  input->rows_hash = input->unread.from.rows_hash;
 }
 
 std::int64_t InputQueue::bytes() const {
@@ -167,6 +204,7 @@ Position InputQueue::position_of(Input& input) const {
   const bool is_being_read = !queue_.empty() && queue_.front().get() == &input;
   Position position = is_being_read ? input.reader->position() : input.end;
   position.rows = input.rows;
+  position.rows_hash = input.rows_hash;
   position.is_whole = position.is_whole && !is_being_read && input.pieces_waiting == 0;
   return position;
 }

@@ -4,6 +4,7 @@
 #include <deque>
 #include <list>
 #include <set>
+#include <span>
 
 #include "pipeline/plan.h"
 
@@ -15,6 +16,7 @@ struct Input {
   std::unique_ptr<SplitReader> reader;
   Position end;           // once the reader is closed
   std::int64_t rows = 0;  // as Position::rows
+  std::uint64_t rows_hash = 0;
   std::int64_t bytes_counted = 0;
   int pieces_waiting = 0;  // cut, and not yet written
   bool has_blocks = false;
@@ -27,6 +29,10 @@ struct Piece {
   std::shared_ptr<Rows> rows;
   std::int64_t bytes = 0;  // for progress
 };
+
+// For Position::rows_hash: a hash of each row's values, and their sum in order.
+std::vector<std::uint64_t> hash_values(const Rows& rows);
+std::uint64_t add_hashes(std::uint64_t total, std::span<const std::uint64_t> rows);
 
 class InputQueue {
  public:
@@ -43,6 +49,8 @@ class InputQueue {
   // Whether an earlier load stopped in the middle of this input.
   bool resumes() const { return resumes_; }
 
+  // Makes a mirror read its source at the next refresh(), even if that has not changed.
+  void forget_stamps() { stamps_.clear(); }
   // For a mirror: whether all of its source is queued, to be read once more.
   bool take_mirror_turn() { return std::exchange(is_mirror_turn_, false); }
   // The inputs that changed in place since the last call.
@@ -57,6 +65,7 @@ class InputQueue {
   std::vector<std::shared_ptr<Split>> find_stirred();
   void free_old_names(const std::set<std::string>& hashes);
   void refresh_mirror();
+  bool starts_with(const Split& split, const Position& position) const;
   void queue(Unread unread);
   std::unique_ptr<Block> read(Input& input);
   void set_aside(const std::shared_ptr<Input>& input);

@@ -38,10 +38,16 @@ void Loader::plan() {
   Schema schema = target_ != nullptr ? target_->schema() : Schema();
   auto traversals = target_ != nullptr ? target_->graph().snapshot()->manifest().traversals
                                        : standing::StandingTraversals::Stored();
+  for (const JobMapping& mapping : list_mappings(job)) {
+    if (!states.contains(mapping.name) || states.at(mapping.name).job == load_.job_identity) continue;
+    findings.note(
+        fmt::format("mapping {} was last loaded by another job file, and is taken for the same one; if it is "
+                    "not, give it its own `name`",
+                    quote(mapping.name)));
+  }
   if (options.reload && commits_ == 0) {
     reset_ = plan_reload(job, states, schema, findings);
     std::erase_if(states, [&](const auto& state) { return reset_->mappings.contains(state.first); });
-    if (reset_->everything) traversals.clear();
   }
   // A mapping that could not be read whole would look edited.
   for (const JobMapping& mapping : job.mistakes.empty() ? edited_mappings(job, states, options.retry_rejects)
@@ -172,19 +178,38 @@ bool Loader::has_described_more() {
   });
 }
 
+void Loader::run_mappings(TargetTransaction& transaction, LoadReport& version) {
+  std::map<const Source*, std::optional<std::int64_t>> rows_by_clock;
+  bool has_mirrored_vertices = false;
+  for (const bool is_edges : {false, true}) {
+    Unsettled unsettled;
+    for (MappingRun& run : runs_) {
+      if (run.plan().shape.is_edges() != is_edges) continue;
+      // Edges that lacked an end, or went with one, may have it now.
+      if (has_mirrored_vertices && run.plan().shape.mode == Mode::mirror && !run.has_work()) {
+        run.feed().inputs().forget_stamps();
+        run.feed().inputs().refresh();
+      }
+      auto& rows = rows_by_clock[run.plan().source.get()];
+      version.mappings.push_back(run.run_window(transaction, rows, version.changed, unsettled));
+      if (!rows) rows = run.feed().rows_by_clock();
+    }
+    for (const auto& [name, writer] : unsettled) {
+      const ElementCounts counts = writer->settle();
+      find_named(version.mappings, name)->counts += {.updated = counts.updated, .deleted = counts.deleted};
+    }
+    has_mirrored_vertices = !unsettled.empty() && transaction.has_changes();
+  }
+  for (const MappingReport& mapping : version.mappings) version.counts += mapping.counts;
+}
+
 void Loader::run_window() {
   constexpr std::int64_t commits_per_expiry = 64;
   const Clock::time_point start = Clock::now();
   is_in_window_ = true;
   auto transaction = target_->begin(has_new_schema_ ? plan_.schema : target_->schema(), reset_);
   LoadReport version{.changed = std::exchange(must_commit_, false)};
-  std::map<const Source*, std::optional<std::int64_t>> rows_by_clock;
-  for (MappingRun& run : runs_) {
-    auto& rows = rows_by_clock[run.plan().source.get()];
-    version.counts +=
-        version.mappings.emplace_back(run.run_window(*transaction, rows, version.changed)).counts;
-    if (!rows) rows = run.feed().rows_by_clock();
-  }
+  run_mappings(*transaction, version);
   version.changed = version.changed || transaction->has_changes();
   is_in_window_ = version.changed;
   if (!version.changed) return add_to_total(version);

@@ -24,6 +24,7 @@ class Loader {
   bool is_held_back();
   bool has_ended() const;
   bool has_work();
+  void run_mappings(TargetTransaction& transaction, LoadReport& version);
   void run_window();
   void add_to_total(const LoadReport& version);
 

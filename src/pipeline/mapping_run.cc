@@ -22,6 +22,7 @@ struct MappingRun::Work {
   std::unique_ptr<PreparedWrite> prepared;
   Counts counts;
   std::vector<RejectedRow> rejected;
+  std::vector<std::uint64_t> row_hashes;
 };
 
 MappingRun::MappingRun(const MappingPlan& plan, Positions known, LoadContext& load)
@@ -39,7 +40,7 @@ bool MappingRun::has_work() {
 }
 
 MappingReport MappingRun::run_window(TargetTransaction& transaction, std::optional<std::int64_t> rows,
-                                     bool& has_read) {
+                                     bool& has_read, Unsettled& unsettled) {
   window_ = {plan_.shape.name};
   feed_.open_window(rows);
   if (has_work()) {
@@ -48,7 +49,7 @@ MappingReport MappingRun::run_window(TargetTransaction& transaction, std::option
       guard_.restart();
       judged_ = {plan_.shape.name};
     }
-    const auto writer = transaction.write(plan_.shape);
+    std::unique_ptr<MappingWriter> writer = transaction.write(plan_.shape);
     replay(transaction, *writer, take_rejects(transaction, is_mirror));
     const std::int64_t read_before = judged_.counts.read;
     stream(transaction, *writer, [&] { return feed_.next(); }, true);
@@ -59,6 +60,7 @@ MappingReport MappingRun::run_window(TargetTransaction& transaction, std::option
     show_progress(true);
     const ElementCounts elements = writer->finish();
     window_.counts += {.created = elements.created, .updated = elements.updated, .deleted = elements.deleted};
+    if (is_mirror) unsettled.emplace_back(plan_.shape.name, std::move(writer));
   }
   Positions moved = feed_.close_window();
   if (!unsaved_ && moved.empty()) return window_;
@@ -116,6 +118,7 @@ void MappingRun::stream(TargetTransaction& transaction, MappingWriter& writer, c
   };
   const auto map_stage = [&](WorkPointer work) {
     if (work->piece.block) work->piece.rows = std::exchange(work->piece.block, nullptr)->decode();
+    if (load_.options.follow || plan_.job.source->window) work->row_hashes = hash_values(*work->piece.rows);
     MappedRows rows(plan_, work->piece.rows);
     work->prepared = writer.prepare(rows);
     work->counts = rows.row_counts();
@@ -147,6 +150,7 @@ void MappingRun::write(TargetTransaction& transaction, Work& work, bool is_judge
   if (is_judged) guard_.add_rows_up_to((judged_.counts += work.counts).read, judged_);
   work.prepared->write();
   Feed::advance(work.piece, *work.piece.rows);
+  work.piece.input->rows_hash = add_hashes(work.piece.input->rows_hash, work.row_hashes);
   load_.progress.rows += work.counts.read;
   load_.progress.rejected += work.counts.rejected;
   load_.progress.bytes += work.piece.bytes;

@@ -14,6 +14,9 @@ struct LoadContext {
   Progress progress;
 };
 
+// The writers that still need MappingWriter::settle, each with its mapping's name.
+using Unsettled = std::vector<std::pair<std::string, std::unique_ptr<MappingWriter>>>;
+
 // One mapping through all the windows of a load. The plan and the context must outlive it.
 class MappingRun {
  public:
@@ -25,7 +28,8 @@ class MappingRun {
 
   // Streams the next window through the mapping into the transaction, on all threads. `rows` is as for
   // Feed::open_window. Sets `has_read` if it took input that must not be taken again.
-  MappingReport run_window(TargetTransaction& transaction, std::optional<std::int64_t> rows, bool& has_read);
+  MappingReport run_window(TargetTransaction& transaction, std::optional<std::int64_t> rows, bool& has_read,
+                           Unsettled& unsettled);
   // Call it once the transaction of the last run_window() is committed.
   void committed() { unsaved_.reset(); }
 

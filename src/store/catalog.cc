@@ -11,13 +11,14 @@ constexpr std::int64_t application_id = 0x45444D4C;  // "EDML"
 
 constexpr std::string_view table_definitions[] = {
     "CREATE TABLE versions (version INTEGER PRIMARY KEY, manifest TEXT NOT NULL, checksum INTEGER NOT NULL)",
-    "CREATE TABLE parts (id INTEGER PRIMARY KEY AUTOINCREMENT, part TEXT NOT NULL, checksum INTEGER NOT "
-    "NULL)",
+    ("CREATE TABLE parts (id INTEGER PRIMARY KEY AUTOINCREMENT, part TEXT NOT NULL,"
+     " checksum INTEGER NOT NULL)"),
     "CREATE TABLE files (name TEXT PRIMARY KEY) WITHOUT ROWID",
     ("CREATE TABLE mappings (name TEXT PRIMARY KEY, definition TEXT NOT NULL, job TEXT NOT NULL,"
      " label TEXT NOT NULL, is_edges INTEGER NOT NULL) WITHOUT ROWID"),
     ("CREATE TABLE positions (mapping TEXT, input TEXT, bytes INTEGER NOT NULL, hash TEXT NOT NULL,"
-     " rows INTEGER NOT NULL, is_whole INTEGER NOT NULL, PRIMARY KEY (mapping, input)) WITHOUT ROWID"),
+     " rows INTEGER NOT NULL, is_whole INTEGER NOT NULL, rows_hash INTEGER NOT NULL, head TEXT NOT NULL, "
+     "PRIMARY KEY (mapping, input)) WITHOUT ROWID"),
 };
 
 std::int64_t checksum_of(std::string_view text) {
@@ -156,10 +157,14 @@ MappingStates Catalog::read_mappings() {
                    [&](const Database::Row& row) {
                      states[row.text(0)] = {row.text(1), row.text(2), row.text(3), row.number(4) != 0};
                    });
-    database_->run("SELECT mapping, input, bytes, hash, rows, is_whole FROM positions", {},
+    database_->run("SELECT mapping, input, bytes, hash, rows, is_whole, rows_hash, head FROM positions", {},
                    [&](const Database::Row& row) {
-                     states[row.text(0)].inputs[row.text(1)] = {row.number(2), row.text(3), row.number(4),
-                                                                row.number(5) != 0};
+                     states[row.text(0)].inputs[row.text(1)] = {row.number(2),
+                                                                row.text(3),
+                                                                row.number(4),
+                                                                row.number(5) != 0,
+                                                                static_cast<std::uint64_t>(row.number(6)),
+                                                                row.text(7)};
                    });
   });
   return states;
@@ -201,8 +206,9 @@ void Catalog::write_mappings(const CommitRecord& record) {
                    {name, state.definition, state.job, state.label, std::int64_t{state.is_edges}});
     for (const auto& [input, position] : state.inputs) {
       database_->run(
-          "INSERT OR REPLACE INTO positions VALUES (?, ?, ?, ?, ?, ?)",
-          {name, input, position.bytes, position.hash, position.rows, std::int64_t{position.is_whole}});
+          "INSERT OR REPLACE INTO positions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+          {name, input, position.bytes, position.hash, position.rows, std::int64_t{position.is_whole},
+           static_cast<std::int64_t>(position.rows_hash), position.head});
     }
   }
 }

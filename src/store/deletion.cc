@@ -54,6 +54,19 @@ std::vector<EdgeRef> edges_at(const Snapshot& snapshot, const std::string& label
   return edges;
 }
 
+std::vector<std::uint64_t> without_edges(const Snapshot& snapshot, const std::string& label) {
+  Bitmap alone = snapshot.vertices(label);
+  for (const Part* part : snapshot.parts(PartKind::out_edges)) {
+    for_each_link(snapshot, *part, [&](VertexNumber from, VertexNumber to, EdgeNumber) {
+      alone.remove(from);
+      alone.remove(to);
+    });
+  }
+  std::vector<std::uint64_t> vertices;
+  alone.for_each([&](std::uint64_t vertex) { vertices.push_back(vertex); });
+  return vertices;
+}
+
 void delete_keyless_edges(Stage& stage, const std::string& label, const std::set<std::string>& mappings) {
   std::vector<EdgeRef> edges;
   for (const Part* part : stage.snapshot.parts(PartKind::edge_rows, label)) {
@@ -126,6 +139,9 @@ void remove_loaded(Stage& stage, const Reset& reset) {
   for (const EdgeLabel& label : snapshot.schema().edges) {
     if (!label.key) delete_keyless_edges(stage, label.name, reset.mappings);
   }
+  for (const std::string& mapping : reset.mappings) snapshot.manifest().mirrored.erase(mapping);
+  for (const std::string& label : reset.vertex_properties)
+    delete_vertices(stage, label, without_edges(snapshot, label));
 }
 
 }  // namespace edgemill::store

@@ -51,8 +51,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartInfo, kind, label, mapping, shard, first,
                                    columns, segments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StandingInfo, definition, shape)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, version, committed_at, shards, schema, vertex_counts,
-                                   edge_counts, next_vertex, next_edge, next_link, load_counts, traversals,
-                                   parts)
+                                   edge_counts, next_vertex, next_edge, next_link, load_counts, mirrored,
+                                   traversals, parts)
 
 namespace {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -63,6 +64,7 @@ struct Manifest {
   std::uint64_t next_edge = 0;
   std::uint64_t next_link = 0;
   std::map<std::string, std::int64_t> load_counts;
+  std::map<std::string, std::set<std::string>> mirrored;  // the properties that each mirror has written
   std::map<std::string, StandingInfo> traversals;
   std::vector<std::int64_t> parts;  // oldest first
 };

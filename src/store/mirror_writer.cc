@@ -27,7 +27,19 @@ class MirrorWriter final : public MappingWriter {
                                                                 : stage.snapshot.vertices(mapping.label)),
         unmatched_(stored_.elements()),
         rewritten_(unmatched_.size()) {
+    std::set<std::string>& mirrored = stage.snapshot.manifest().mirrored[mapping.name];
+    const Schema& schema = stage.snapshot.schema();
+    const auto& of_label = mapping.is_edges() ? find_named(schema.edges, mapping.label)->properties
+                                              : find_named(schema.vertices, mapping.label)->properties;
+    for (const Property& property : of_label) {
+      if (find_named(mapping.properties, property.name) != nullptr) {
+        mirrored.insert(property.name);
+      } else if (mirrored.contains(property.name)) {
+        vanished_.push_back(property);
+      }
+    }
     MappingShape hashed = mapping;
+    hashed.properties.insert(hashed.properties.end(), vanished_.begin(), vanished_.end());
     hashed.properties.push_back(hash_property_);
     inner_ = mapping.is_edges() ? make_edge_writer(stage, hashed) : make_vertex_writer(stage, hashed);
   }
@@ -37,7 +49,13 @@ class MirrorWriter final : public MappingWriter {
   }
 
   ElementCounts finish() override {
-    ElementCounts counts = inner_->finish();
+    stored_.drop_index();
+    return std::exchange(inner_, nullptr)->finish();
+  }
+
+  // Only now, since a row may have moved to the source of a later mirror.
+  ElementCounts settle() override {
+    ElementCounts counts;
     std::vector<std::uint64_t> gone = find_gone();
     if (gone.empty()) return counts;
     if (!mapping_.allows_deletes) refuse_doubtful_deletes(gone.size());
@@ -65,6 +83,8 @@ class MirrorWriter final : public MappingWriter {
       matches_ = writer.stored_.find(hashes);
       for (const std::int64_t i : elements.spared)
         spared_.push_back(writer.is_keyless_ ? hashes[i][1] : matches_[i].element);
+      for (const Property& property : writer.vanished_)
+        elements.properties.push_back(require(arrow::MakeArrayOfNull(property.type, elements.count)));
       elements.properties.push_back(std::make_shared<arrow::FixedSizeBinaryArray>(
           writer.hash_property_.type, elements.count, arrow::Buffer::FromVector(std::move(hashes))));
       inner_ = writer.inner_->prepare_elements(elements);
@@ -112,7 +132,10 @@ class MirrorWriter final : public MappingWriter {
   std::vector<std::uint64_t> find_gone() const {
     Column hashes = column(hash_property_.name);
     std::vector<std::uint64_t> gone;
+    const Bitmap& deleted =
+        mapping_.is_edges() ? stage_.snapshot.deleted_edges() : stage_.snapshot.deleted_vertices();
     unmatched_.for_each([&](std::uint64_t element) {
+      if (deleted.contains(element)) return;
       if (spared_.empty() || !spared_.contains(is_keyless_ ? hashes.find(element).hash()[1] : element))
         gone.push_back(element);
     });
@@ -132,39 +155,58 @@ class MirrorWriter final : public MappingWriter {
     throw DataError(std::move(problems));
   }
 
-  // An element that another mirror still has stays, and loses only this one's properties.
+  // An element that another mirror still has stays, and loses the properties that only this one writes.
   std::int64_t leave_to_other_mirrors(std::vector<std::uint64_t>& gone) {
-    std::map<std::string, Column> others;
-    for (const Part* part : stage_.snapshot.parts(kind_, mapping_.label)) {
-      for (const std::string& name : part->info().columns) {
-        if (name.starts_with(mirror_column_prefix) && name != hash_property_.name && !others.contains(name))
-          others.emplace(name, column(name));
-      }
+    const std::int64_t before = std::ssize(gone);
+    const auto mirrored = stage_.snapshot.manifest().mirrored;
+    for (const auto& [other, properties] : mirrored) {
+      if (other == mapping_.name) continue;
+      Column hashes = column(std::string(mirror_column_prefix) + other);
+      std::vector<std::uint64_t> shared;
+      std::erase_if(gone, [&](std::uint64_t element) {
+        if (!hashes.find(element).is_null()) shared.push_back(element);
+        return !shared.empty() && shared.back() == element;
+      });
+      if (!shared.empty()) hand_over(shared, other, properties);
     }
-    std::vector<std::uint64_t> shared;
-    std::erase_if(gone, [&](std::uint64_t element) {
-      const bool stays =
-          std::ranges::any_of(others, [&](auto& other) { return !other.second.find(element).is_null(); });
-      if (stays) shared.push_back(element);
-      return stays;
-    });
-    if (shared.empty()) return 0;
-    PartInfo part = covering(stage_, kind_, mapping_.label, shared);
-    part.mapping = mapping_.name;
+    return before - std::ssize(gone);
+  }
+
+  // A property that both write may hold this one's value, so the other is made to write its row again, unless
+  // it just has.
+  void hand_over(const std::vector<std::uint64_t>& elements, const std::string& other,
+                 const std::set<std::string>& its_properties) {
     arrow::FieldVector fields;
-    arrow::ArrayVector nulls;
+    arrow::ArrayVector arrays;
     auto cleared = mapping_.properties;
+    const bool overlap = std::erase_if(cleared, [&](const Property& property) {
+                           return its_properties.contains(property.name);
+                         }) > 0;
     cleared.push_back(hash_property_);
     for (const Property& property : cleared) {
-      part.columns.push_back(property.name);
       fields.push_back(arrow::field(property.name, property.type));
-      nulls.push_back(require(arrow::MakeArrayOfNull(property.type, std::ssize(shared))));
+      arrays.push_back(require(arrow::MakeArrayOfNull(property.type, std::ssize(elements))));
     }
+    if (overlap) {
+      const std::string name = std::string(mirror_column_prefix) + other;
+      Column now = column(name);
+      Column earlier(stage_.before->parts(kind_, mapping_.label), name);
+      std::vector<Hash128> hashes;
+      for (const std::uint64_t element : elements) {
+        Hash128& hash = hashes.emplace_back(now.find(element).hash());
+        if (hash == earlier.find(element).hash()) hash[1] = 0;
+      }
+      fields.push_back(arrow::field(name, hash_property_.type));
+      arrays.push_back(std::make_shared<arrow::FixedSizeBinaryArray>(
+          hash_property_.type, std::ssize(elements), arrow::Buffer::FromVector(std::move(hashes))));
+    }
+    PartInfo part = covering(stage_, kind_, mapping_.label, elements);
+    part.mapping = mapping_.name;
+    part.columns = arrow::schema(fields)->field_names();
     RowSegmentWriter rows(stage_.files, arrow::schema(fields));
-    rows.append(nulls);
+    rows.append(arrays);
     part.segments["rows"] = rows.finish();
     stage_.snapshot.add(std::move(part));
-    return std::ssize(shared);
   }
 
   Stage& stage_;
@@ -172,6 +214,7 @@ class MirrorWriter final : public MappingWriter {
   PartKind kind_;
   bool is_keyless_;
   Property hash_property_;
+  std::vector<Property> vanished_;  // columns that the source no longer has, which become null
   HashedElements stored_;
   Bitmap unmatched_;
   Bitmap rewritten_;

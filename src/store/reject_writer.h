@@ -1,6 +1,6 @@
 #pragma once
 
-#include <arrow/type_fwd.h>
+#include <arrow/table_builder.h>
 
 #include "core/target.h"
 #include "store/row_segment.h"

@@ -2,10 +2,7 @@
 
 #include <arrow/api.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-#include "core/json_text.h"
+#include "core/hash_column.h"
 
 namespace edgemill::store {
 namespace {
@@ -14,39 +11,15 @@ constexpr int element_bits = 44;
 constexpr std::uint64_t element_mask = (std::uint64_t{1} << element_bits) - 1;
 constexpr std::size_t ahead = 16;
 
-// Each hash so far is the seed for the row's next value.
-void add_column(const arrow::Array& column, std::vector<std::uint64_t>& hashes) {
-  const auto add_all = [&](auto bytes_of) {
-    const bool has_nulls = column.null_count() > 0;
-    for (std::int64_t i = 0; i < column.length(); ++i) {
-      const bool is_null = has_nulls && column.IsNull(i);
-      const std::string_view bytes = is_null ? std::string_view() : bytes_of(i);
-      hashes[i] = XXH3_64bits_withSeed(bytes.data(), bytes.size(), is_null ? ~hashes[i] : hashes[i]);
-    }
-  };
-  if (arrow::is_binary_like(column.type_id())) {
-    add_all([&](std::int64_t i) { return static_cast<const arrow::BinaryArray&>(column).GetView(i); });
-  } else if (const int width = column.type()->byte_width(); width > 0) {
-    const char* values = column.data()->GetValues<char>(1, column.offset() * width);
-    add_all([=](std::int64_t i) { return std::string_view(values + i * width, width); });
-  } else {
-    add_all([&, text = std::string()](std::int64_t i) mutable {
-      text.clear();
-      append_json(text, column, i);
-      return std::string_view(text);
-    });
-  }
-}
-
 }  // namespace
 
 std::vector<Hash128> hash_rows(const MappingShape& mapping, const Elements& elements, bool is_keyless) {
   std::vector<std::uint64_t> named(elements.count,
                                    hash_key(mapping.ends.front().label + '\n' + mapping.ends.back().label));
   for (const arrow::ArrayVector& parts : elements.ends) {
-    for (const auto& part : parts) add_column(*part, named);
+    for (const auto& part : parts) hash_column(*part, named);
   }
-  for (const auto& part : elements.key) add_column(*part, named);
+  for (const auto& part : elements.key) hash_column(*part, named);
   // By name, since the order in which a job lists its properties is no edit.
   std::map<std::string_view, const arrow::Array*> properties;
   for (std::size_t i = 0; i < mapping.properties.size(); ++i)
@@ -55,7 +28,7 @@ std::vector<Hash128> hash_rows(const MappingShape& mapping, const Elements& elem
   for (const auto& [name, values] : properties) names += hash_key(name);
   std::vector<std::uint64_t> whole = named;
   for (std::uint64_t& hash : whole) hash += names;
-  for (const auto& [name, values] : properties) add_column(*values, whole);
+  for (const auto& [name, values] : properties) hash_column(*values, whole);
   std::vector<Hash128> hashes(elements.count);
   for (std::size_t i = 0; i < hashes.size(); ++i)
     hashes[i] = is_keyless ? Hash128{whole[i], named[i]} : Hash128{named[i], whole[i]};

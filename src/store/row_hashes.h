@@ -31,6 +31,8 @@ class HashedElements {
   std::vector<Match> find(const std::vector<Hash128>& rows) const;
   // Takes the next of the other elements that have both of that one's hashes, or gives `none`.
   std::uint64_t take_twin(std::uint64_t element);
+  // Frees its memory, after the last find().
+  void drop_index() { slots_ = LargeVector<std::uint64_t>(); }
 
  private:
   struct Twins {

@@ -107,7 +107,8 @@ bool ValueFolder::add_sum() {
     if constexpr (std::is_same_v<T, arrow::Decimal128>) {
       const std::int32_t precision = static_cast<const arrow::DecimalType&>(*type_).precision();
       for (const Cell cell : values_) {
-        if (!(sum += value_of<T>(cell)).FitsInPrecision(precision)) return false;
+        sum += value_of<T>(cell);
+        if (!sum.FitsInPrecision(precision)) return false;
       }
       require(static_cast<arrow::Decimal128Builder&>(*builder_).Append(sum));
     } else if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {

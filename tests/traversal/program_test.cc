@@ -1,6 +1,7 @@
 // Users' programs on a static graph, written against the public API alone.
 #include "edgemill/program.h"
 
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include "support/test_data.h"

@@ -93,7 +93,7 @@ class SmallWindows : public testing::Test {
   }
 
   template <class P>
-  void stand(P program, const RunOptions& options, detail::ResponseCallback<P> on_response = {}) {
+  void stand(P program, const RunOptions& options, const detail::ResponseCallback<P>& on_response = {}) {
     job.traversals = {{.name = "mine", .program = make_traversal(program, on_response), .options = options}};
     load(job);
   }

@@ -1,8 +1,11 @@
 #include "connectors/files/file_reader.h"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "connectors/files/growing_text.h"
+#include "connectors/files/resume.h"
 #include "formats/csv.h"
 #include "formats/json.h"
 
@@ -41,6 +44,12 @@ class FileReader final : public SplitReader {
   std::int64_t bytes_read() const override { return std::min(unpacker_.stored().offset(), file_.bytes); }
 
   Position position() override {
+    Position position = stored_position();
+    if (file_.is_pipe) position.head = read_head(file_, position.bytes);
+    return position;
+  }
+
+  Position stored_position() {
     if (!is_at_end_ && !is_plain_text_) {
       // The rows so far may depend on any part of it.
       if (!whole_file_) {

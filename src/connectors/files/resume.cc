@@ -1,5 +1,6 @@
 #include "connectors/files/resume.h"
 
+#include <algorithm>
 #include <set>
 
 #include <arrow/buffer.h>
@@ -7,13 +8,15 @@
 #include <fmt/format.h>
 
 #include "connectors/files/file_names.h"
-#include "connectors/files/stored_file.h"
+#include "connectors/files/unpacker.h"
 #include "core/arrow_status.h"
 
 namespace edgemill {
 namespace {
 
 using Known = Positions::value_type;
+
+bool is_pipe_name(const std::string& name) { return name.starts_with("-#"); }
 
 // A last row that had no line break, and has since been continued, is no longer the row that was loaded.
 bool continues_last_row(const HashingInput& input, const ListedFile& file, const Position& position) {
@@ -42,15 +45,58 @@ const Known* find_prefix(const ListedFile& file, std::vector<const Known*> candi
   return best;
 }
 
+// A file that was compressed after it was loaded, as rotated logs are.
+const Known* find_unpacked_prefix(const ListedFile& file, std::vector<const Known*> candidates) {
+  std::erase_if(candidates, [&](const Known* known) {
+    return known->first != file.name && (is_packed_name(known->first) || is_pipe_name(known->first));
+  });
+  if (candidates.empty() || !is_packed_name(file.name) || !file.is_settled) return nullptr;
+  std::ranges::sort(candidates, {}, [](const Known* known) { return known->second.bytes; });
+  Unpacker unpacker(file, FileFormat::csv);
+  const ByteStream bytes = unpacker.next()->bytes;
+  RunningHash hash;
+  std::string buffer(64 << 10, '\0');
+  std::int64_t offset = 0;
+  const Known* best = nullptr;
+  for (const Known* known : candidates) {
+    while (offset < known->second.bytes) {
+      const std::size_t count =
+          bytes->read(std::span(buffer).first(std::min(std::ssize(buffer), known->second.bytes - offset)));
+      if (count == 0) return best;
+      hash.add(std::span(buffer).first(count));
+      offset += static_cast<std::int64_t>(count);
+    }
+    if (hash.text() == known->second.hash) best = known;
+  }
+  return best;
+}
+
+// A stream that starts as a longer one did is that one again, unless it ends first. Even then it is, if all
+// of it can be compared.
+void compare_heads(Unread& unread, const ListedFile& pipe, const std::vector<const Known*>& earlier) {
+  const std::string head = read_head(pipe, pipe.bytes);
+  for (const Known* known : earlier) {
+    if (known->second.bytes <= pipe.bytes || known->second.head.empty() ||
+        !known->second.head.starts_with(head))
+      continue;
+    unread.is_doubtful = !pipe.has_ended;
+    unread.is_done =
+        unread.is_done || (known->second.is_whole && std::ssize(head) == pipe.bytes && head.ends_with('\n'));
+  }
+}
+
 void resume(Unread& unread, const ListedFile& file, const Position& position) {
   unread.from = position;
   unread.skip = position.rows;
   unread.is_done = position.is_whole && position.bytes == file.bytes;
 }
 
-bool is_pipe_name(const std::string& name) { return name.starts_with("-#"); }
-
 }  // namespace
+
+std::string read_head(const ListedFile& file, std::int64_t bytes) {
+  constexpr std::int64_t head_bytes = 4096;
+  return require(open_file(file)->ReadAt(0, std::min(bytes, head_bytes)), file.shown)->ToString();
+}
 
 std::vector<Unread> match_positions(const std::vector<const ListedFile*>& wanted,
                                     const std::vector<ListedFile>& all, const Positions& known) {
@@ -83,18 +129,20 @@ std::vector<Unread> match_positions(const std::vector<const ListedFile*>& wanted
   for (const std::size_t i : unknown) {
     const ListedFile& file = *wanted[i];
     std::vector<const Known*> candidates = moved;
-    for (auto [copy, end] = copied.equal_range(file.bytes); copy != end; ++copy)
+    // A file that was rewritten is read again, even if it now equals another.
+    for (auto [copy, end] = copied.equal_range(file.bytes); copy != end && !found[i].has_changed; ++copy)
       candidates.push_back(copy->second);
-    const Known* const match = find_prefix(file, candidates);
+    const Known* match = find_prefix(file, candidates);
+    const bool is_as_stored = match != nullptr;
+    if (!is_as_stored) match = find_unpacked_prefix(file, moved);
     if (file.is_pipe) {
       found[i].name =
           match != nullptr && is_pipe_name(match->first) ? match->first : fmt::format("-#{}", ++pipes);
-      found[i].is_doubtful = match == nullptr && std::ranges::any_of(moved, [&](const Known* earlier) {
-                               return earlier->second.bytes > file.bytes;
-                             });
+      if (match == nullptr) compare_heads(found[i], file, moved);
     }
     if (match == nullptr) continue;
     resume(found[i], file, match->second);
+    found[i].is_done = found[i].is_done && is_as_stored;
     found[i].has_changed = false;
     claimed.insert(match->first);
   }

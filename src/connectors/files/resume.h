@@ -8,6 +8,9 @@
 
 namespace edgemill {
 
+// As Position::head, within that many bytes.
+std::string read_head(const ListedFile& file, std::int64_t bytes);
+
 // One for each of the wanted files, with no split set. `all` is the source's whole listing.
 std::vector<Unread> match_positions(const std::vector<const ListedFile*>& wanted,
                                     const std::vector<ListedFile>& all, const Positions& known);

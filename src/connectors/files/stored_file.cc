@@ -70,11 +70,22 @@ SeekableFile spool(TextInput& input) {
   return copy.open();
 }
 
-HashingInput::HashingInput(SeekableFile file, std::string name, std::int64_t size)
-    : file_(std::move(file)), name_(std::move(name)), size_(size), hash_(XXH3_createState(), XXH3_freeState) {
-  if (!hash_) throw std::bad_alloc();
-  XXH3_128bits_reset(hash_.get());
+RunningHash::RunningHash() : state_(XXH3_createState(), XXH3_freeState) {
+  if (!state_) throw std::bad_alloc();
+  XXH3_128bits_reset(state_.get());
 }
+
+void RunningHash::add(std::span<const char> bytes) {
+  XXH3_128bits_update(state_.get(), bytes.data(), bytes.size());
+}
+
+std::string RunningHash::text() const {
+  const XXH128_hash_t hash = XXH3_128bits_digest(state_.get());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+HashingInput::HashingInput(SeekableFile file, std::string name, std::int64_t size)
+    : file_(std::move(file)), name_(std::move(name)), size_(size) {}
 
 std::size_t HashingInput::read(std::span<char> buffer) {
   const std::int64_t count = std::min(std::ssize(buffer), size_ - offset_);
@@ -84,7 +95,7 @@ std::size_t HashingInput::read(std::span<char> buffer) {
                           .what = "the file became shorter while it was read",
                           .fix = "run again once the program that writes it has finished"});
   }
-  XXH3_128bits_update(hash_.get(), buffer.data(), count);
+  hash_.add(buffer.first(count));
   offset_ += count;
   const std::int64_t kept = std::min(count, tail_bytes);
   tail_.append(buffer.data() + count - kept, kept);
@@ -110,9 +121,6 @@ bool HashingInput::extend(std::int64_t size) {
   return true;
 }
 
-Position HashingInput::position() const {
-  const XXH128_hash_t hash = XXH3_128bits_digest(hash_.get());
-  return {offset_, fmt::format("{:016x}{:016x}", hash.high64, hash.low64)};
-}
+Position HashingInput::position() const { return {offset_, hash_.text()}; }
 
 }  // namespace edgemill

@@ -45,6 +45,17 @@ class Spool {
 // A copy of the rest of the input.
 SeekableFile spool(TextInput& input);
 
+// As Position::hash.
+class RunningHash {
+ public:
+  RunningHash();
+  void add(std::span<const char> bytes);
+  std::string text() const;
+
+ private:
+  std::shared_ptr<XXH3_state_s> state_;
+};
+
 // One pass over the start of a file, which hashes what it passes.
 class HashingInput final : public TextInput {
  public:
@@ -71,7 +82,7 @@ class HashingInput final : public TextInput {
   std::int64_t size_;
   std::int64_t offset_ = 0;
   std::string tail_;
-  std::shared_ptr<XXH3_state_s> hash_;
+  RunningHash hash_;
 };
 
 }  // namespace edgemill
