@@ -28,6 +28,8 @@ target_include_directories(edgemill PUBLIC include PRIVATE src)
 target_compile_definitions(edgemill PRIVATE EDGEMILL_VERSION="${PROJECT_VERSION}")
 target_compile_features(edgemill PUBLIC cxx_std_20)
 target_link_libraries(edgemill PRIVATE edgemill_dependencies)
+# The linker of a user's program looks for our libraries too, and this one is not beside the others.
+target_link_options(edgemill INTERFACE LINKER:-rpath-link,${dependency_folder}/mariadb)
 target_precompile_headers(edgemill PRIVATE ${heavy_headers})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)

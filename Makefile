@@ -20,12 +20,12 @@ build-tests: $(BUILD)/build.ninja
 demo: build
 	@scripts/demo $(BUILD)
 
-test: build-tests
+test: build-tests .env-servers/servers.yml
 	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 
 # BENCH is a script in bench/, and ARGS are its arguments.
 BENCH ?= load
-bench: $(BUILD)/build.ninja bench/work/python/requirements.txt
+bench: $(BUILD)/build.ninja bench/work/python/requirements.txt .env-servers/servers.yml
 	@cmake --build $(BUILD) -j $(JOBS) --target edgemill_cli user_pagerank
 	@bench/work/python/bin/python bench/$(BENCH).py $(ARGS)
 
@@ -78,7 +78,11 @@ clean:
 	rm -rf build build-asan build-tsan
 
 $(ENV)/environment.yml: environment.yml
-	@cmp -s $< $@ || scripts/create-environment "$(ENV)"
+	@cmp -s $< $@ || scripts/create-environment "$(ENV)" $<
+	@cp $< $@
+
+.env-servers/servers.yml: tests/servers.yml
+	@cmp -s $< $@ || scripts/create-environment "$(abspath $(@D))" $<
 	@cp $< $@
 
 $(BUILD)/build.ninja: CMakePresets.json | $(ENV)/environment.yml

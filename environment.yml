@@ -26,6 +26,12 @@ dependencies:
   - xxhash
   - cli11
   - librdkafka
+  - libpq
+  - mariadb-connector-c
+  - unixodbc
+  - re2
+  - openssl
+  - icu
   # Tests and linters
   - gtest
   - clang-tools=22

@@ -1,13 +1,13 @@
 """A real Kafka broker of one node, on free loopback ports, for kafka_test.py."""
 
-import os
-import shutil
 import socket
 import subprocess
 import time
 from pathlib import Path
 
-POM = Path(__file__).parent / "kafka" / "pom.xml"
+from loopback import free_ports
+from maven import fetch_jars
+
 USER, PASSWORD = "loader", "right-s3cret-word"
 SETTINGS = """
 process.roles=broker,controller
@@ -30,26 +30,6 @@ broker.session.timeout.ms=4000
 """
 
 
-def free_ports(count: int) -> list[int]:
-    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [each.getsockname()[1] for each in sockets]
-    for each in sockets:
-        each.close()
-    return ports
-
-
-def fetch_jars() -> Path:
-    """Into the build folder, where a copy of the pom marks them as complete."""
-    jars = Path(os.environ["BUILD"]) / "kafka"
-    mark = jars / POM.name
-    if not mark.exists() or mark.read_text() != POM.read_text():
-        shutil.rmtree(jars, ignore_errors=True)
-        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
-        subprocess.run(["mvn", "-B", "-q", "-f", POM, goal, f"-DoutputDirectory={jars}"], check=True)
-        shutil.copy(POM, mark)
-    return jars
-
-
 class Broker:
     def __init__(self, folder: Path) -> None:
         self.ports = free_ports(3)
@@ -57,7 +37,7 @@ class Broker:
         self.settings, self.output = folder / "broker.properties", folder / "broker.out"
         self.settings.write_text(SETTINGS.format(*self.ports, folder=folder, user=USER, password=PASSWORD))
         self.java = ["java", "-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
-        self.java += ["-cp", f"{fetch_jars()}/*"]
+        self.java += ["-cp", f"{fetch_jars('kafka')}/*"]
         storage = ["kafka.tools.StorageTool", "format", "-t", "A" * 21 + "Q", "-c", str(self.settings)]
         done = subprocess.run([*self.java, *storage], capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stdout + done.stderr

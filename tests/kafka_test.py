@@ -14,7 +14,8 @@ from typing import Any
 
 from confluent_kafka import Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic  # type: ignore[attr-defined]
-from kafka_broker import PASSWORD, USER, Broker, free_ports
+from kafka_broker import PASSWORD, USER, Broker
+from loopback import free_ports, wait_until
 
 # Edges with no key, so that a row loaded twice shows.
 JOB = """
@@ -29,13 +30,6 @@ edges:
 
 def road(km: int) -> str:
     return json.dumps({"a": f"t{km % 7}", "b": f"t{km % 5}", "km": km})
-
-
-def wait_until(condition: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "waited a minute in vain"
-        time.sleep(0.05)
 
 
 class Case:

@@ -6,10 +6,10 @@
 
 namespace edgemill {
 
-// What cannot be told from the files. Both apply to every text file, and are as in SourceSpec.
 struct DraftOptions {
-  std::string encoding;
+  std::string encoding;  // these two apply to every text file, and are as in SourceSpec
   std::string delimiter;
+  std::vector<std::string> tables;  // of a database; * and ? are wildcards; empty: all
 };
 
 struct JobDraft {
@@ -18,8 +18,8 @@ struct JobDraft {
   std::vector<std::string> notes;     // what the samples left in doubt; each is also a comment in the job
 };
 
-// A commented job for these files, folders or globs, with paths relative to `job_file`. It samples the start
-// of each file and writes nothing.
+// A commented job for these files, folders or globs, or for one database's URL, with paths relative to
+// `job_file`. It samples the start of each file and writes nothing.
 JobDraft draft_job(const std::vector<std::string>& sources, const std::filesystem::path& job_file,
                    const DraftOptions& options = {});
 

@@ -17,6 +17,8 @@ struct Problem {
   std::string text;     // the offending line
   std::string outcome;  // what became of the data
   std::string fix;
+  std::size_t mark_begin = 0;  // the bytes of `text` to point at, if any
+  std::size_t mark_end = 0;
 };
 
 // `file, line 3, column 2 ("km"): what`, then the text, outcome and fix on lines of their own.

@@ -13,6 +13,9 @@
 
 namespace edgemill {
 
+// The values of `${NAME}`.
+using Variables = std::map<std::string, std::string>;
+
 // How values are spelt as text.
 struct Spelling {
   std::vector<std::string> null_values;  // besides an empty unquoted cell
@@ -42,9 +45,17 @@ struct SourceSpec {
   std::string comment;               // lines that start with this are no rows
   std::optional<int> skip_lines;     // lines above the header; unset: a title is recognised
   std::vector<std::string> header;   // column names, for files that have no header row
+  bool has_header = true;            // false, with no `header`: the columns are column1, column2, ...
+  bool infers_types = true;          // false: a column of text is a string unless a mapping gives it a type
   Spelling spelling;
-  std::string url;                            // in place of paths: kafka://HOST:PORT/TOPIC
+  std::string url;                            // in place of paths: a Kafka topic, or a database
   std::map<std::string, std::string> client;  // settings for that system's client library
+  std::string table;                          // of a database, as NAME or SCHEMA.NAME
+  std::string query;                          // in place of a table
+  std::vector<std::string> order_by;          // the columns by which later rows win
+  std::string split_by;                       // an integer column; empty: a table's primary key
+  std::string cursor;                         // a column that rises as rows are added or changed
+  std::string lookback;                       // how far before the cursor to start, such as "100" or "5m"
   std::optional<WindowSpec> window;
   int line = 0;
 };
@@ -89,7 +100,14 @@ struct UpdateSpec {
   int line = 0;
 };
 
-// What vertex and edge mappings have in common.
+// A script in the language of docs/rules.md.
+struct Rule {
+  std::string text;
+  int line = 0;         // of the text's first line
+  Variables variables;  // for each ${NAME} that is not between backticks
+};
+
+// What all mappings have in common.
 struct MappingSpec {
   std::string name;  // empty: "LABEL:SOURCE"
   std::string source;
@@ -97,6 +115,7 @@ struct MappingSpec {
   Mode mode = Mode::append;
   std::vector<UpdateSpec> updates;
   std::optional<ColumnRef> unfold;
+  std::vector<Rule> rules;                 // each sees what the one before it left
   bool optional = false;                   // a row with a null id or end is skipped, not rejected
   std::optional<RejectLimit> max_rejects;  // unset: the job's
   int line = 0;
@@ -116,6 +135,37 @@ struct EdgeMapping : MappingSpec {
   std::optional<MissingVertex> missing_vertex;  // unset: create for a label that edges made, else reject
 };
 
+// What becomes of a row whose key an SQL table already has.
+enum class Conflict { reject, update, replace };
+
+// Rows that go to a file or an SQL table. `properties` are its columns. One file takes only Mode::mirror.
+struct TableMapping : MappingSpec {
+  std::string into;  // a file, a folder with a closing slash, "-" for standard output, or a database's URL
+
+  std::vector<std::string> names;  // for the columns, in order; {"*"}: those that the SQL table has
+
+  std::string table;
+  std::vector<std::string> key;               // the primary key of a table that is created
+  std::optional<Conflict> on_conflict;        // unset: update if there is a key, else reject
+  std::vector<std::string> before;            // statements to run before the first row
+  std::vector<std::string> after;             // and after the last
+  std::map<std::string, std::string> client;  // as in SourceSpec
+
+  std::string format;                // csv, tsv, jsonl or parquet; empty: by file name
+  std::string encoding;              // empty: UTF-8
+  std::string delimiter;             // empty: the format's
+  std::optional<std::string> quote;  // as in SourceSpec
+  std::string null_value;
+  bool has_header = true;
+  bool guard_formulas = false;  // as in OutputOptions
+};
+
+// The most that a load reads in a second; 0: no limit.
+struct Rate {
+  double rows = 0;
+  double bytes = 0;
+};
+
 // A traversal whose answer every load keeps current.
 struct TraversalSpec {
   std::string name;
@@ -132,7 +182,9 @@ struct Job {
   std::vector<SourceSpec> sources;
   std::vector<VertexMapping> vertices;
   std::vector<EdgeMapping> edges;
+  std::vector<TableMapping> tables;
   std::vector<TraversalSpec> traversals;
+  Rate max_rate;
   std::optional<Retention> keep;           // unset: a load expires no version
   std::optional<RejectLimit> max_rejects;  // unset: 10%, once 10,000 rows are read
   // Mistakes met while reading the file. check() and load() report them together with their own. A part
@@ -140,10 +192,8 @@ struct Job {
   std::vector<Problem> mistakes;
 };
 
-// The values of `${NAME}`. A name that is absent here is looked up in the environment.
-using Variables = std::map<std::string, std::string>;
-
-// Both throw UsageError if there is no YAML to read, and put every lesser mistake in Job::mistakes.
+// A name that `variables` lacks is looked up in the environment. Both throw UsageError if there is no YAML to
+// read, and put every lesser mistake in Job::mistakes.
 Job read_job(const std::filesystem::path& file, const Variables& variables = {});
 Job parse_job(const std::string& yaml, const std::filesystem::path& file, const Variables& variables = {});
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -33,8 +34,9 @@ struct LoadOptions {
   std::int64_t block_bytes = 1 << 20;             // input handed to a thread at a time
   bool reload = false;                            // remove what this job wrote, and read everything again
   bool retry_rejects = false;                     // replay the rejected rows, before any new input
-  bool allow_deletes = false;  // let a mirror delete although its source is empty or has an unreadable id
-  bool follow = false;         // wait for more input, until `stop` or the end of a pipe
+  bool allow_deletes = false;   // let a mirror delete although its source is empty or has an unreadable id
+  bool follow = false;          // wait for more input, until `stop` or the end of a pipe
+  std::filesystem::path state;  // positions and rejects of a job with no graph folder; empty: beside the job
   std::stop_token stop;
   std::function<void(const Progress&)> on_progress;  // called often, from one thread at a time
   // Called once each version is durable, with its own counts.
@@ -67,6 +69,8 @@ struct LoadReport {
   std::vector<MappingReport> mappings;
   std::vector<std::string> notes;  // what was decided for the user, such as a title that was passed over
   double seconds = 0;
+  std::int64_t bytes = 0;        // of input
+  std::filesystem::path folder;  // the graph, or else the state, which has the rejects
 };
 
 // Runs a job, and commits a version for each window. A throw keeps those that were committed before it.

@@ -26,6 +26,7 @@ struct RunOptions {
   std::optional<std::string> to;
   std::vector<std::string> edges;  // the edge labels to follow; empty: all
   bool undirected = false;
+  std::optional<std::string> where;   // a rule that an edge must pass to be followed
   std::optional<std::string> weight;  // a property of the edges
   std::optional<std::string> time;    // likewise
   std::optional<std::string> span;    // such as "90", "15m" or "3d"

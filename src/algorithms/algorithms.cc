@@ -4,6 +4,7 @@
 
 #include "core/names.h"
 #include "core/span_of_time.h"
+#include "traversal/edge_filter.h"
 
 namespace edgemill::algorithms {
 namespace {
@@ -95,6 +96,7 @@ void check_options(const Algorithm* algorithm, const RunOptions& options, const 
   }
   if (algorithm != nullptr) check_fit(*algorithm, options, problems);
   if (!problems.empty()) throw UsageError(std::move(problems));
+  if (schema != nullptr) traversal::check_edge_filter(*schema, options);
   if (algorithm == nullptr) return;
   if (options.span) parse_span(*options.span);
   if (schema == nullptr) return;

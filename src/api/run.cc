@@ -7,6 +7,7 @@
 #include "core/stopwatch.h"
 #include "core/threads.h"
 #include "store/tables.h"
+#include "traversal/edge_filter.h"
 #include "traversal/program_run.h"
 #include "traversal/response_builder.h"
 #include "traversal/row_choice.h"
@@ -23,6 +24,12 @@ Table timed(const Table& table, const std::shared_ptr<RunTiming>& timing) {
   });
 }
 
+Graph filtered(const Graph& graph, const RunOptions& options) {
+  if (!options.where) return graph;
+  return Graph(
+      with_threads(options.threads, [&] { return traversal::filter_edges(graph.snapshot(), options); }));
+}
+
 Table choose_rows(Table table, const RunOptions& options) {
   if (options.top) table = traversal::top_rows(table, *options.top);
   return options.limit ? traversal::first_rows(table, *options.limit) : table;
@@ -37,7 +44,7 @@ class Responses {
         graph_(graph),
         threads_(options.threads),
         timing_(std::move(timing)),
-        run_(*program, graph, options, std::nullopt),
+        run_(*program, graph_, options, std::nullopt),
         builder_(*graph.snapshot(), program->columns()),
         vertices_(*graph.snapshot()) {}
 
@@ -86,7 +93,7 @@ RunResult run(const std::string& name, const Graph& graph, const RunOptions& opt
   algorithms::check_options(&algorithm, options, &graph.snapshot()->schema());
   const auto timing = std::make_shared<RunTiming>();
   const Clock::time_point start = Clock::now();
-  algorithms::Task task(graph.snapshot(), options);
+  algorithms::Task task(filtered(graph, options).snapshot(), options);
   const Table rows = with_threads(options.threads, [&] {
     task.find_ends(false);
     if (algorithm.rows != nullptr) return timed(algorithm.rows(task), timing);
@@ -103,8 +110,9 @@ RunResult run(const std::shared_ptr<Traversal>& traversal, const Graph& graph, c
   algorithms::check_options(nullptr, options, &graph.snapshot()->schema());
   const auto timing = std::make_shared<RunTiming>();
   const Stopwatch watch(timing->open_seconds);
-  const auto responses = with_threads(
-      options.threads, [&] { return std::make_shared<Responses>(traversal, graph, options, timing); });
+  const auto responses = with_threads(options.threads, [&] {
+    return std::make_shared<Responses>(traversal, filtered(graph, options), options, timing);
+  });
   return {
       choose_rows(store::make_table(responses->fields(), [responses] { return responses->next(); }), options),
       timing};
@@ -115,7 +123,8 @@ Table top_rows(const Table& table, std::int64_t count) { return traversal::top_r
 void detail::drive(Traversal& traversal, const Graph& graph, const RunOptions& options) {
   algorithms::check_options(nullptr, options, &graph.snapshot()->schema());
   with_threads(options.threads, [&] {
-    traversal::ProgramRun run(traversal, graph, options, std::nullopt);
+    const Graph visible = filtered(graph, options);
+    traversal::ProgramRun run(traversal, visible, options, std::nullopt);
     while (run.step(nullptr)) continue;
   });
   traversal.close();

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "edgemill/datax.h"
 #include "edgemill/draft.h"
 #include "edgemill/output.h"
 #include "edgemill/run.h"
@@ -31,10 +32,18 @@ struct JobArguments {
 struct LoadArguments {
   int threads = 0;
   std::optional<std::string> memory;
+  std::string state;
   bool reload = false;
   bool retry_rejects = false;
   bool allow_deletes = false;
   bool json = false;
+};
+
+struct DataxArguments {
+  std::string file;
+  std::vector<std::string> parameters;
+  std::string into;
+  bool emits_job = false;
 };
 
 struct GraphArguments {
@@ -70,6 +79,8 @@ std::map<std::string, std::string> read_assignments(const std::vector<std::strin
 Exit init_command(const InitArguments& arguments);
 Exit check_command(const JobArguments& job);
 Exit load_command(const JobArguments& job, const LoadArguments& arguments);
+
+Exit datax_command(const DataxArguments& arguments, const LoadArguments& load);
 
 Exit info_command(const GraphArguments& graph, bool json);
 Exit verify_command(const GraphArguments& graph);

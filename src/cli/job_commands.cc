@@ -15,6 +15,7 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "cli/json_report.h"
+#include "cli/load_messages.h"
 #include "cli/progress_display.h"
 #include "edgemill/draft.h"
 #include "edgemill/load.h"
@@ -52,48 +53,6 @@ std::int64_t parse_size(const std::string& text) {
       Problem{.what = fmt::format("--memory \"{}\" is not a size", text), .fix = "write it as 512M or 2G"});
 }
 
-void tell_notes(const std::vector<std::string>& notes) {
-  for (const std::string& note : notes) tell("note: " + shown(note));
-}
-
-std::string describe(const Counts& counts) {
-  std::string text = fmt::format("{} read, {} loaded", counted(counts.read, "row"), grouped(counts.loaded));
-  if (counts.rejected > 0) text += fmt::format(", {} rejected", grouped(counts.rejected));
-  if (counts.skipped > 0) text += fmt::format(", {} skipped", grouped(counts.skipped));
-  return text;
-}
-
-std::string describe_elements(const Counts& counts) {
-  return fmt::format("{} created, {} updated{}", grouped(counts.created), grouped(counts.updated),
-                     counts.deleted > 0 ? fmt::format(", {} deleted", grouped(counts.deleted)) : "");
-}
-
-void tell_rejects(const LoadReport& report) {
-  for (const MappingReport& mapping : report.mappings) {
-    for (const Problem& reject : mapping.first_rejects) tell("rejected: " + to_string(reject));
-  }
-}
-
-void tell_summary(const LoadReport& report, std::int64_t versions, const std::string& graph) {
-  if (!report.changed) {
-    tell(fmt::format("{}: {} stays at version {}.", report.counts.read > 0 ? "No difference" : "No new input",
-                     shown(graph), report.version));
-    return;
-  }
-  const std::string which =
-      versions > 1 ? fmt::format("versions {} to {}", report.version - versions + 1, report.version)
-                   : fmt::format("version {}", report.version);
-  tell(fmt::format("Committed {} of {} in {}: {}.", which, shown(graph), duration(report.seconds),
-                   describe(report.counts)));
-  for (const MappingReport& mapping : report.mappings) {
-    tell(fmt::format("  {}: {}; {}", shown(mapping.name), describe(mapping.counts),
-                     describe_elements(mapping.counts)));
-  }
-  tell("Next:");
-  if (report.counts.rejected > 0) tell("  edgemill rejects " + shell_word(graph));
-  tell(fmt::format("  edgemill info {0}\n  edgemill run bfs {0} --from LABEL:ID", shell_word(graph)));
-}
-
 LoadReport load_with_progress(const Job& job, LoadOptions options, std::int64_t& versions) {
   ProgressDisplay display;
   options.on_progress = [&](const Progress& progress) { display.update(progress); };
@@ -110,9 +69,7 @@ LoadReport load_following(const Job& job, LoadOptions options, std::int64_t& ver
   options.on_version = [&](const LoadReport& version, const Graph&) {
     ++versions;
     tell_new_notes(version.notes);
-    tell_rejects(version);
-    tell(fmt::format("version {} in {}: {}; {}", version.version, duration(version.seconds),
-                     describe(version.counts), describe_elements(version.counts)));
+    tell_version(version);
   };
   LoadReport report = load(job, options);
   tell_new_notes(report.notes);
@@ -179,6 +136,7 @@ Exit load_command(const JobArguments& job_arguments, const LoadArguments& argume
                       .retry_rejects = arguments.retry_rejects,
                       .allow_deletes = arguments.allow_deletes,
                       .follow = job_arguments.follow,
+                      .state = arguments.state,
                       .stop = stop_on_interrupt()};
   if (arguments.memory) options.memory = parse_size(*arguments.memory);
   const Job job = job_from(job_arguments);
@@ -188,7 +146,7 @@ Exit load_command(const JobArguments& job_arguments, const LoadArguments& argume
     tell_notes(report.notes);
     tell_rejects(report);
   }
-  tell_summary(report, versions, (job.folder / job.into).lexically_normal().string());
+  tell_summary(job, report, versions);
   if (arguments.json) print(to_json(report));
   return report.counts.rejected > 0 ? Exit::rejected_rows : Exit::done;
 }

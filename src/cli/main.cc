@@ -27,6 +27,7 @@ class CommandLine {
     add_job_commands();
     add_graph_commands();
     add_version_commands();
+    add_datax_command();
     app_.footer(R"(Examples:
   edgemill init accounts.csv transfers.csv -o payments.yaml
   edgemill load payments.yaml
@@ -113,11 +114,13 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
   }
 
   void add_job_commands() {
-    CLI::App& init = add("init", "Write a commented job for your files",
+    CLI::App& init = add("init", "Write a commented job for your files or your database",
                          "  edgemill init accounts.csv transfers.csv\n"
-                         "  edgemill init exports/ 'transfers/*.csv.gz' -o payments.yaml",
+                         "  edgemill init exports/ 'transfers/*.csv.gz' -o payments.yaml\n"
+                         "  edgemill init postgresql://app@localhost/shop --tables 'customer,order*'",
                          [this] { return init_command(init_); });
-    init.add_option("SOURCE", init_.sources, "Files, folders or globs")
+    init.add_option("SOURCE", init_.sources,
+                    "Files, folders or globs, or a URL: postgresql://, mysql://, sqlite:, odbc:")
         ->option_text("... REQUIRED")
         ->required();
     init.add_option("-o,--output", init_.job, "The job file to write, or - to print it. Default: job.yaml")
@@ -127,6 +130,10 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
     init.add_option("--delimiter", init_.options.delimiter,
                     "Where it is not a comma, semicolon, tab, bar or space")
         ->type_name("TEXT");
+    init.add_option("--tables", init_.options.tables, "Of a database; * and ? are wildcards. Default: all")
+        ->option_text("NAME,...")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     init.add_flag("--force", init_.force, "Replace the job file if it exists");
 
     CLI::App& check =
@@ -144,6 +151,9 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
     add_threads(load, load_.threads);
     load.add_option("--memory", load_.memory, "Index builds spill to disk past this, such as 2G")
         ->type_name("SIZE");
+    load.add_option("--state", load_.state,
+                    "For a job with no graph folder: where positions and rejects go. Default: JOB.state")
+        ->type_name("FOLDER");
     load.add_flag("--reload", load_.reload, "Remove what this job wrote, and read everything again");
     load.add_flag("--retry-rejects", load_.retry_rejects, "Replay the rejected rows, before any new input");
     load.add_flag("--allow-deletes", load_.allow_deletes,
@@ -151,6 +161,27 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
     load.add_flag("--follow", job_.follow,
                   "Keep loading input as it arrives, until Ctrl-C or the end of a pipe");
     load.add_flag("--json", load_.json, "Print the counts as one JSON object");
+  }
+
+  void add_datax_command() {
+    CLI::App& datax = add(
+        "datax", "Run a job file of DataX",
+        "  edgemill datax job.json -p \"-Dday=2024-03-01\"\n  edgemill datax job.json --emit-job > job.yaml",
+        [this] { return datax_command(datax_, load_); });
+    datax.add_option("JOB", datax_.file, "Its JSON file")->type_name("")->required();
+    datax.add_option("-p,--params", datax_.parameters, "The values of its variables")
+        ->option_text("\"-DNAME=VALUE ...\"")
+        ->allow_extra_args(false);
+    datax.add_option("--into", datax_.into, "A database's URL or a file, in place of the writer's")
+        ->type_name("TARGET");
+    datax.add_flag("--emit-job", datax_.emits_job, "Print the equivalent edgemill job, and run nothing");
+    datax.add_option("--state", load_.state, "Where dirty records are kept. Default: a new temporary folder")
+        ->type_name("FOLDER");
+    add_threads(datax, load_.threads);
+    datax.add_flag("--json", load_.json, "Print the counts as one JSON object");
+    // DataX's launcher takes these, and they mean nothing here.
+    for (const char* name : {"-j,--jvm", "--jobid", "--loglevel", "-m,--mode"})
+      datax.add_option(name)->group("");
   }
 
   void add_run_command() {
@@ -176,6 +207,8 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
         ->option_text("LABEL,...")
         ->delimiter(',')
         ->allow_extra_args(false);
+    run.add_option("--where", options.where, "Follow only the edges that pass, such as 'amount > 100'")
+        ->type_name("RULE");
     run.add_flag("--undirected", options.undirected, "Follow edges both ways");
     run.add_option("--weight", options.weight, "sssp, path: the edges' length")->type_name("PROPERTY");
     run.add_option("--iterations", options.iterations,
@@ -258,11 +291,13 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
         ->type_name("N|SPAN");
   }
 
-  CLI::App app_{"edgemill turns files into a property graph, and answers questions on it.", "edgemill"};
+  CLI::App app_{"edgemill turns files and databases into a property graph, and answers questions on it.",
+                "edgemill"};
   std::function<Exit()> action_;
   InitArguments init_;
   JobArguments job_;
   LoadArguments load_;
+  DataxArguments datax_;
   GraphArguments graph_;
   ExportArguments export_;
   RunArguments run_;

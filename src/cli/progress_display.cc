@@ -34,8 +34,9 @@ double share_read(const Progress& progress) {
 
 std::string describe(const Progress& progress, double seconds) {
   const double share = share_read(progress);
-  std::string text = fmt::format("{:3.0f}%  {}  {}/s", share * 100, counted(progress.rows, "row"),
-                                 byte_size(static_cast<double>(progress.bytes) / seconds));
+  std::string text = progress.total_bytes > 0 ? fmt::format("{:3.0f}%  ", share * 100) : "";
+  text += fmt::format("{}  {}/s", counted(progress.rows, "row"),
+                      byte_size(static_cast<double>(progress.bytes) / seconds));
   if (!progress.indexing && share > 0)
     text += fmt::format("  {} left", duration(seconds * (1 - share) / share));
   if (progress.rejected > 0) text += fmt::format("  {} rejected", grouped(progress.rejected));

@@ -1,5 +1,7 @@
 #include "edgemill/error.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -12,6 +14,22 @@ std::string describe_all(const std::vector<Problem>& problems) {
   std::string text;
   for (const Problem& problem : problems) text += (text.empty() ? "" : "\n") + to_string(problem);
   return text;
+}
+
+// A long line is shown from a little before the mark.
+std::string with_caret(const Problem& problem) {
+  constexpr std::size_t most_shown = 100;
+  const auto starts_character = [](char c) { return (c & 0xC0) != 0x80; };
+  const std::string_view line = problem.text;
+  const std::size_t begin = std::min(problem.mark_begin, line.size());
+  std::size_t first = begin > most_shown ? begin - most_shown / 2 : 0;
+  while (first > 0 && !starts_character(line[first])) --first;
+  const std::string before = (first > 0 ? "..." : "") + printable(line.substr(first, begin - first));
+  const std::string marked = printable(line.substr(begin, problem.mark_end - begin), most_shown);
+  return fmt::format(
+      "\n{:>5} | {}{}\n      | {}{}", problem.line, before, printable(line.substr(begin), most_shown),
+      std::string(std::ranges::count_if(before, starts_character), ' '),
+      std::string(std::max<std::size_t>(1, std::ranges::count_if(marked, starts_character)), '^'));
 }
 
 }  // namespace
@@ -29,7 +47,11 @@ std::string to_string(const Problem& problem) {
   }
   std::string text = place.empty() ? "" : fmt::format("{}: ", fmt::join(place, ", "));
   text += printable(problem.what);
-  if (!problem.text.empty()) text += fmt::format("\n{:>5} | {}", problem.line, printable(problem.text, 200));
+  if (problem.mark_end > problem.mark_begin) {
+    text += with_caret(problem);
+  } else if (!problem.text.empty()) {
+    text += fmt::format("\n{:>5} | {}", problem.line, printable(problem.text, 200));
+  }
   if (!problem.outcome.empty()) text += "\n  " + printable(problem.outcome);
   if (!problem.fix.empty()) text += "\n  fix: " + printable(problem.fix);
   return text;

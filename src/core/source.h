@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -147,6 +148,7 @@ struct Unread {
 struct SourceOptions {
   bool follows = false;
   bool may_be_empty = false;  // a folder or a glob that has no file is no mistake
+  std::stop_token stop;
 };
 
 // Making a source finds its input, and throws UsageError for a wrong option or a missing file.

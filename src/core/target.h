@@ -29,11 +29,13 @@ struct MappingShape {
   std::string name;
   std::string source;
   std::string label;
-  std::vector<EndShape> ends;  // one for a vertex mapping; from and to for an edge mapping
+  std::vector<EndShape> ends;  // one for vertices, from and to for edges, and none for a table
   std::vector<Property> properties;
   Mode mode = Mode::append;
   std::map<std::string, Update> updates;  // by property, for all but Update::last
   bool allows_deletes = false;            // as LoadOptions::allow_deletes
+
+  const TableMapping* table = nullptr;
 
   bool is_edges() const { return ends.size() == 2; }
 };
@@ -53,7 +55,8 @@ class Elements {
   std::vector<std::int64_t> spared;
   std::optional<Problem> unreadable_id;
 
-  // Rejects the element's row over one of its ends, and clears `live` for all that the row made.
+  // Rejects the element's row over one of its ends, or as a whole if there is no such end, and clears `live`
+  // for all that the row made.
   virtual void reject(std::int64_t element, std::size_t end, std::string what, std::string fix) = 0;
 };
 
@@ -73,6 +76,8 @@ class MappingWriter {
  public:
   virtual ~MappingWriter() = default;
   virtual std::unique_ptr<PreparedWrite> prepare(Elements& elements) = 0;
+  // If so, the elements live until their write() has returned, and it may still reject them.
+  virtual bool rejects_on_write() const { return false; }
   // After this, later mappings see what was written.
   virtual ElementCounts finish() = 0;
   // Called once all the vertex mappings, or all the edge mappings, have finished.

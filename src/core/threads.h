@@ -1,5 +1,7 @@
 #pragma once
 
+#include <condition_variable>
+#include <mutex>
 #include <stop_token>
 
 #include <tbb/global_control.h>
@@ -36,6 +38,15 @@ void parallel_ranges(std::size_t count, std::size_t grain, Each each) {
 
 inline void throw_if_stopped(const std::stop_token& stop) {
   if (stop.stop_requested()) throw Cancelled();
+}
+
+// Throws Cancelled.
+inline void sleep_unless_stopped(double seconds, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, std::chrono::duration<double>(seconds),
+                                         [] { return false; });
+  throw_if_stopped(stop);
 }
 
 }  // namespace edgemill

@@ -193,7 +193,7 @@ class FieldReader {
 TimeFormat::TimeFormat(std::string_view format) {
   while (!format.empty()) {
     if (take(format, "%")) {
-      if (!take(format, "-")) take(format, ":");
+      if (!format.empty() && (is_one_of(format[0], "-:") || is_digit(format[0]))) format.remove_prefix(1);
       format_ += expand(format.empty() ? ' ' : format[0]);
     } else if (format[0] != ' ' || !format_.ends_with(' ')) {
       format_ += format[0];

@@ -99,7 +99,9 @@ class LayoutReader {
       reading.dialect.quote = spec_.quote->empty() ? std::nullopt : std::optional(spec_.quote->front());
     reading.rows = sample_rows(sample_, reading.dialect);
     if (reading.rows.empty()) return reading;
-    if (spec_.header.empty()) {
+    if (spec_.header.empty() && !spec_.has_header) {
+      reading.header.is_data = true;
+    } else if (spec_.header.empty()) {
       reading.header = guess_header(reading.rows, expected_, !spec_.skip_lines);
     } else {
       // The declared names are met by rows with a cell for each.
@@ -183,10 +185,11 @@ class LayoutReader {
     if (!is_header) {
       width = first.cells.size();
       layout_.names_are_made_up = true;
-      note(
-          fmt::format("line {} looks like a row, not a header, so the columns are named column1 to column{}; "
-                      "header: [...] names them",
-                      line_of(first), width));
+      if (spec_.has_header)
+        note(fmt::format(
+            "line {} looks like a row, not a header, so the columns are named column1 to column{}; "
+            "header: [...] names them",
+            line_of(first), width));
     }
     const std::set<std::string> written(first.cells.begin(), first.cells.end());
     std::map<std::string, int> uses;

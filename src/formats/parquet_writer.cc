@@ -53,31 +53,36 @@ std::shared_ptr<arrow::Array> as_type(const std::shared_ptr<arrow::Array>& array
 
 }  // namespace
 
-std::int64_t write_parquet(arrow::RecordBatchReader& table, const std::shared_ptr<FileWriter>& file) {
-  const auto given = table.schema();
-  arrow::FieldVector fields;
-  for (const auto& field : given->fields()) fields.push_back(field->WithType(parquet_type(field->type())));
-  const auto schema = arrow::schema(fields);
-
+ParquetWriter::ParquetWriter(arrow::FieldVector fields, const std::shared_ptr<FileWriter>& file)
+    : name_(file->name()) {
+  for (auto& field : fields) field = field->WithType(parquet_type(field->type()));
+  schema_ = arrow::schema(fields);
   const auto properties =
       parquet::WriterProperties::Builder().compression(arrow::Compression::SNAPPY)->build();
   const auto arrow_properties = parquet::ArrowWriterProperties::Builder()
                                     .set_use_threads(tbb::this_task_arena::max_concurrency() > 1)
                                     ->build();
-  const auto writer = require(parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(), file,
-                                                               properties, arrow_properties),
-                              file->name());
+  writer_ = require(parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(), file, properties,
+                                                     arrow_properties),
+                    name_);
+}
+
+void ParquetWriter::add(arrow::ArrayVector columns) {
+  for (int i = 0; i < schema_->num_fields(); ++i) columns[i] = as_type(columns[i], schema_->field(i)->type());
+  require(writer_->WriteRecordBatch(*arrow::RecordBatch::Make(schema_, columns[0]->length(), columns)),
+          name_);
+}
+
+void ParquetWriter::finish() { require(writer_->Close(), name_); }
+
+std::int64_t write_parquet(arrow::RecordBatchReader& table, const std::shared_ptr<FileWriter>& file) {
+  ParquetWriter writer(table.schema()->fields(), file);
   std::int64_t rows = 0;
   while (const auto batch = require(table.Next())) {
-    arrow::ArrayVector columns;
-    columns.reserve(fields.size());
-    for (int i = 0; i < batch->num_columns(); ++i)
-      columns.push_back(as_type(batch->column(i), fields[i]->type()));
-    require(writer->WriteRecordBatch(*arrow::RecordBatch::Make(schema, batch->num_rows(), columns)),
-            file->name());
+    writer.add(batch->columns());
     rows += batch->num_rows();
   }
-  require(writer->Close(), file->name());
+  writer.finish();
   return rows;
 }
 

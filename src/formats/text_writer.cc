@@ -21,8 +21,6 @@ namespace edgemill {
 namespace {
 
 using Batch = std::shared_ptr<arrow::RecordBatch>;
-// Appends one row, with no line ending.
-using RowFormat = std::function<void(std::string& out, const arrow::ArrayVector& columns, std::int64_t row)>;
 
 // A table in slices small enough for their text to stay in cache.
 class Slices {
@@ -63,11 +61,6 @@ class Slices {
   std::int64_t rows_read_ = 0;
   bool ended_ = false;
 };
-
-void end_line(std::string& text, std::size_t line_start, bool is_terminal) {
-  if (is_terminal) text.replace(line_start, std::string::npos, printable(text.substr(line_start)));
-  text += '\n';
-}
 
 std::int64_t write_lines(Slices& slices, FileWriter& file, std::vector<std::string> heading,
                          const RowFormat& format) {
@@ -115,17 +108,23 @@ bool starts_like_formula(std::string_view text) {
 
 // Turns the text from `start` on into a cell. Semicolons and tabs are quoted too, since spreadsheets and
 // readers that detect the delimiter may split on them.
-void make_csv_cell(std::string& out, std::size_t start, bool guard_formulas) {
-  if (guard_formulas && starts_like_formula(std::string_view(out).substr(start))) out.insert(start, 1, '\'');
-  const auto is_special = [](char c) {
-    return c == ',' || c == '"' || c == '\n' || c == '\r' || c == ';' || c == '\t';
+void make_csv_cell(std::string& out, std::size_t start, const CsvStyle& style, bool is_text) {
+  if (style.guard_formulas && is_text && starts_like_formula(std::string_view(out).substr(start)))
+    out.insert(start, 1, '\'');
+  if (style.quote.empty()) return;
+  const char mark = style.quote[0];
+  const char delimiter = style.delimiter[0];
+  const auto is_special = [&](char c) {
+    return c == delimiter || c == mark || c == '\n' || c == '\r' || c == ';' || c == '\t';
   };
-  if (start < out.size() && std::none_of(out.begin() + start, out.end(), is_special)) return;
+  if (std::string_view(out).substr(start) != style.null_value &&
+      std::none_of(out.begin() + start, out.end(), is_special))
+    return;
   const std::string text = out.substr(start);
   out.resize(start);
-  out += '"';
-  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
-  out += '"';
+  out += mark;
+  for (const char c : text) out.append(c == mark ? 2 : 1, c);
+  out += mark;
 }
 
 // Of valid UTF-8, in a terminal's cells.
@@ -193,43 +192,66 @@ std::int64_t write_aligned(arrow::RecordBatchReader& table, FileWriter& file) {
   });
 }
 
-std::int64_t write_csv(arrow::RecordBatchReader& table, FileWriter& file, bool guard_formulas) {
-  std::string header;
-  for (const std::string& name : table.schema()->field_names()) {
-    if (!header.empty()) header += ',';
-    header += name;
-    make_csv_cell(header, header.size() - name.size(), guard_formulas);
-  }
-  Slices slices(table);
-  return write_lines(slices, file, {header}, [&](std::string& out, const auto& columns, std::int64_t row) {
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      const arrow::Array& column = *columns[i];
-      if (i > 0) out += ',';
-      const std::size_t start = out.size();
-      append_text(out, column, row);
-      const bool is_plain = arrow::is_primitive(column.type_id()) || arrow::is_decimal(column.type_id());
-      if (is_plain || (out.size() == start && column.IsNull(row))) continue;
-      make_csv_cell(out, start, guard_formulas && holds_text(column, row));
-    }
-  });
+void end_line(std::string& text, std::size_t line_start, bool is_terminal) {
+  if (is_terminal) text.replace(line_start, std::string::npos, printable(text.substr(line_start)));
+  text += '\n';
 }
 
-std::int64_t write_jsonl(arrow::RecordBatchReader& table, FileWriter& file) {
+std::string csv_header(const std::vector<std::string>& names, const CsvStyle& style) {
+  std::string header;
+  for (const std::string& name : names) {
+    if (&name != names.data()) header += style.delimiter;
+    header += name;
+    make_csv_cell(header, header.size() - name.size(), style, true);
+  }
+  return header;
+}
+
+RowFormat csv_format(const CsvStyle& style) {
+  const bool may_split_numbers =
+      std::string_view(",;\t| ").find(style.delimiter[0]) == std::string_view::npos;
+  return [style, may_split_numbers](std::string& out, const arrow::ArrayVector& columns, std::int64_t row) {
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      const arrow::Array& column = *columns[i];
+      if (i > 0) out += style.delimiter;
+      const std::size_t start = out.size();
+      append_text(out, column, row);
+      if (out.size() == start && column.IsNull(row)) {
+        out += style.null_value;
+      } else if (may_split_numbers ||
+                 !(arrow::is_primitive(column.type_id()) || arrow::is_decimal(column.type_id()))) {
+        make_csv_cell(out, start, style, holds_text(column, row));
+      }
+    }
+  };
+}
+
+RowFormat json_format(const std::vector<std::string>& names) {
   std::vector<std::string> keys;
-  for (const std::string& name : table.schema()->field_names()) {
+  for (const std::string& name : names) {
     std::string key = keys.empty() ? "" : ",";
     append_json_string(key, name);
     keys.push_back(key + ':');
   }
-  Slices slices(table);
-  return write_lines(slices, file, {}, [&](std::string& out, const auto& columns, std::int64_t row) {
+  return [keys](std::string& out, const arrow::ArrayVector& columns, std::int64_t row) {
     out += '{';
     for (std::size_t i = 0; i < columns.size(); ++i) {
       out += keys[i];
       append_json(out, *columns[i], row);
     }
     out += '}';
-  });
+  };
+}
+
+std::int64_t write_csv(arrow::RecordBatchReader& table, FileWriter& file, bool guard_formulas) {
+  const CsvStyle style{.guard_formulas = guard_formulas};
+  Slices slices(table);
+  return write_lines(slices, file, {csv_header(table.schema()->field_names(), style)}, csv_format(style));
+}
+
+std::int64_t write_jsonl(arrow::RecordBatchReader& table, FileWriter& file) {
+  Slices slices(table);
+  return write_lines(slices, file, {}, json_format(table.schema()->field_names()));
 }
 
 }  // namespace edgemill

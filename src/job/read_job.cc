@@ -70,13 +70,20 @@ Spelling read_spelling(Fields& fields) {
   return spelling;
 }
 
-std::vector<std::string> read_header(const Value& value) {
-  if (value.is_list()) return read_names(value);
-  if (const auto text = value.text(); text && fold_name(*text) != "true") {
+void read_header(const Value& value, SourceSpec& source) {
+  if (value.is_list()) {
+    source.header = read_names(value);
+  } else if (const auto text = value.text(); text && fold_name(*text) != "true") {
+    source.has_header = false;
+    if (fold_name(*text) == "false") return;
     value.wrong("a list of column names",
                 "for a file with no header row write header: [src, dst]; for any other, leave it out");
   }
-  return {};
+}
+
+std::optional<std::string> read_quote(const std::optional<Value>& value) {
+  const auto sign = value ? value->text() : std::nullopt;
+  return sign == "none" ? "" : sign;
 }
 
 WindowSpec read_window(const Value& value) {
@@ -102,20 +109,25 @@ SourceSpec read_source(const Value& value) {
   }
   Fields fields(value, "source " + quote(source.name), "{path: accounts.csv}");
   const auto url = fields.optional("url");
-  const bool is_remote = fields.unsupported({"catalog", "query", "table"}) || url;
-  fields.unsupported({"cursor", "lookback", "order_by"});
+  const bool is_remote = fields.unsupported({"catalog"}) || url;
   source.url = name_of(url);
   source.client = job::read_settings(fields.optional("client"));
+  source.table = name_of(fields.literal("table"));
+  source.query = name_of(fields.optional("query"));
+  source.order_by = read_names(fields.optional("order_by"));
+  source.split_by = name_of(fields.optional("split_by"));
+  source.cursor = name_of(fields.optional("cursor"));
+  source.lookback = name_of(fields.optional("lookback"));
   if (const auto window = fields.optional("window")) source.window = read_window(*window);
   source.paths = read_names(is_remote ? fields.literal("path") : fields.required("path", "FILE"));
   source.format = name_of(fields.optional("format"));
   source.encoding = name_of(fields.optional("encoding"));
   source.delimiter = read_sign(fields.optional("delimiter"));
-  if (const auto sign = fields.optional("quote")) source.quote = sign->text();
-  if (source.quote == "none") source.quote = "";
+  source.quote = read_quote(fields.optional("quote"));
   source.comment = name_of(fields.optional("comment"));
   source.skip_lines = read_number<int>(fields.optional("skip_lines"), "a number of lines");
-  if (const auto header = fields.optional("header")) source.header = read_header(*header);
+  if (const auto header = fields.optional("header")) read_header(*header, source);
+  if (const auto infers = fields.optional("infer_types")) source.infers_types = infers->boolean() != false;
   source.spelling = read_spelling(fields);
   fields.finish();
   return source;
@@ -170,10 +182,10 @@ VertexRef read_end(Fields& edge, const std::string& key) {
   return end;
 }
 
-void read_mapping(Fields& fields, MappingSpec& mapping) {
+void read_mapping(Fields& fields, MappingSpec& mapping, const std::string& properties_key = "properties") {
   mapping.source = name_of(fields.required("source", "SOURCE_NAME"));
   mapping.name = name_of(fields.optional("name"));
-  if (const auto properties = fields.optional("properties"))
+  if (const auto properties = fields.optional(properties_key))
     mapping.properties = read_properties(*properties);
   if (const auto unfold = fields.literal("unfold")) {
     if (std::string name = unfold->name(); !name.empty()) mapping.unfold = {std::move(name), unfold->line()};
@@ -186,7 +198,9 @@ void read_mapping(Fields& fields, MappingSpec& mapping) {
     mapping.updates.push_back(
         {entry.key(), static_cast<Update>(entry.choice(job::update_names).value_or(0)), entry.line()});
   }
-  fields.unsupported({"rules"});
+  if (const auto rules = fields.optional("rules"); rules && !rules->is_absent()) {
+    for (const Value& item : rules->items()) mapping.rules.push_back(item.rule().value_or(Rule()));
+  }
 }
 
 VertexMapping read_vertex_mapping(const Value& value) {
@@ -219,6 +233,41 @@ EdgeMapping read_edge_mapping(const Value& value) {
   return mapping;
 }
 
+TableMapping read_table_mapping(const Value& value) {
+  Fields fields(value, "a table", "{source: SOURCE_NAME, into: FILE}");
+  TableMapping mapping;
+  mapping.line = value.line();
+  mapping.into = name_of(fields.required("into", "FILE"));
+  mapping.table = name_of(fields.literal("table"));
+  if (mapping.table.empty() && !mapping.into.ends_with('/')) mapping.mode = Mode::mirror;
+  mapping.names = read_names(fields.optional("names"));
+  mapping.key = read_names(fields.optional("key"));
+  if (const auto conflict = fields.optional("on_conflict"))
+    mapping.on_conflict =
+        static_cast<Conflict>(conflict->choice({"reject", "update", "replace"}).value_or(0));
+  mapping.before = read_names(fields.optional("before"));
+  mapping.after = read_names(fields.optional("after"));
+  mapping.client = job::read_settings(fields.optional("client"));
+  mapping.format = name_of(fields.optional("format"));
+  mapping.encoding = name_of(fields.optional("encoding"));
+  mapping.delimiter = read_sign(fields.optional("delimiter"));
+  mapping.quote = read_quote(fields.optional("quote"));
+  if (const auto text = fields.literal("null_value")) mapping.null_value = text->text().value_or("");
+  if (const auto header = fields.optional("header")) mapping.has_header = header->boolean() != false;
+  if (const auto guard = fields.optional("guard_formulas")) mapping.guard_formulas = guard->boolean() == true;
+  read_mapping(fields, mapping, "columns");
+  fields.finish();
+  return mapping;
+}
+
+Rate read_rate(const Value& value) {
+  Fields fields(value, "max_rate", "{rows: 1000} or {bytes: 1000000}");
+  const Rate rate{read_number<double>(fields.optional("rows"), "a number of rows a second").value_or(0),
+                  read_number<double>(fields.optional("bytes"), "a number of bytes a second").value_or(0)};
+  fields.finish();
+  return rate;
+}
+
 std::optional<Retention> read_retention(const Value& value) {
   try {
     const auto text = value.text();
@@ -232,9 +281,9 @@ std::optional<Retention> read_retention(const Value& value) {
 std::vector<Value> mapping_list(const std::optional<Value>& value) {
   if (!value || value->is_absent()) return {};
   if (value->is_list()) return value->items();
-  value->wrong("a list", value->key() == "traversals"
-                             ? "start each traversal with a dash, as in - name: NAME"
-                             : "start each mapping with a dash, as in - label: NAME");
+  value->wrong("a list", value->key() == "traversals" ? "start each traversal with a dash, as in - name: NAME"
+                         : value->key() == "tables" ? "start each table with a dash, as in - source: NAME"
+                                                    : "start each mapping with a dash, as in - label: NAME");
   return {};
 }
 
@@ -242,7 +291,7 @@ std::vector<Value> mapping_list(const std::optional<Value>& value) {
 
 Job parse_job(const std::string& yaml, const std::filesystem::path& file, const Variables& variables) {
   Job job{.file = file.string(), .folder = file.has_parent_path() ? file.parent_path() : "."};
-  job::ReadingContext context{job.file, variables, job.mistakes};
+  job::ReadingContext context{job.file, variables, job.mistakes, yaml};
   Fields fields(Value(context, job::parse_yaml(yaml, job.file), "job", 0), "the job", {});
 
   job.into = name_of(fields.optional("into"));
@@ -258,11 +307,14 @@ Job parse_job(const std::string& yaml, const std::filesystem::path& file, const 
   }
   for (const Value& item : mapping_list(fields.optional("edges")))
     job.edges.push_back(read_edge_mapping(item));
+  for (const Value& item : mapping_list(fields.optional("tables")))
+    job.tables.push_back(read_table_mapping(item));
+  if (const auto rate = fields.optional("max_rate")) job.max_rate = read_rate(*rate);
   job.max_rejects = read_reject_limit(fields.optional("max_rejects"));
   for (const Value& item : mapping_list(fields.optional("traversals")))
     job.traversals.push_back(job::read_traversal(item));
   if (const auto keep = fields.optional("keep")) job.keep = read_retention(*keep);
-  fields.unsupported({"schema", "tables"});
+  fields.unsupported({"schema"});
   fields.finish();
 
   std::ranges::stable_sort(job.mistakes, {}, &Problem::line);

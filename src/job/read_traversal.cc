@@ -45,7 +45,7 @@ TraversalSpec read_traversal(const Value& value) {
   if (const auto start = fields.optional("start"))
     options.from_touched = start->choice({"all", "touched"}) == 1;
   options.parameters = read_settings(fields.optional("param"));
-  fields.unsupported({"where"});
+  options.where = read_text(fields.optional("where"));
   fields.finish();
   return spec;
 }

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <re2/re2.h>
 
 #include "core/names.h"
 #include "job/yaml_text.h"
@@ -70,6 +71,35 @@ void Value::wrong(const std::string& expected, std::string fix) const {
   mistake(fmt::format("{} must be {}, not {}", quote(key_), expected, found), std::move(fix));
 }
 
+std::optional<std::string> Value::look_up(const std::string& variable) const {
+  if (const auto given = context_->variables.find(variable); given != context_->variables.end())
+    return given->second;
+  const char* inherited = std::getenv(variable.c_str());
+  return inherited != nullptr ? std::optional<std::string>(inherited) : std::nullopt;
+}
+
+// The text of a block starts below its | sign.
+int Value::first_line_of_text() const {
+  std::string_view rest = context_->yaml;
+  for (int line = 1; line < line_of(node_); ++line) rest.remove_prefix(rest.find('\n') + 1);
+  static const RE2 opens_block(R"((^|[:-]\s)\s*(&\S+\s+)?[|>][-+\d]*\s*(#.*)?$)");
+  return line_of(node_) + (RE2::PartialMatch(rest.substr(0, rest.find('\n')), opens_block) ? 1 : 0);
+}
+
+std::optional<Rule> Value::rule() const {
+  if (!node_.IsScalar()) {
+    wrong("text", "put the rule on the next lines, indented, after a | sign");
+    return std::nullopt;
+  }
+  Rule rule{scalar_text(node_), first_line_of_text()};
+  static const RE2 variable(R"(\$\{([^{}]*)\})");
+  std::string_view rest = rule.text;
+  for (std::string name; RE2::FindAndConsume(&rest, variable, &name);) {
+    if (const auto value = look_up(name)) rule.variables[name] = *value;
+  }
+  return rule;
+}
+
 std::optional<std::string> Value::substitute(const std::string& written) const {
   std::string text;
   bool complete = true;
@@ -87,10 +117,8 @@ std::optional<std::string> Value::substitute(const std::string& written) const {
     } else {
       const std::string name(rest.substr(2, end - 2));
       rest.remove_prefix(end + 1);
-      if (const auto given = context_->variables.find(name); given != context_->variables.end()) {
-        text += given->second;
-      } else if (const char* inherited = std::getenv(name.c_str())) {
-        text += inherited;
+      if (const auto value = look_up(name)) {
+        text += *value;
       } else {
         mistake(fmt::format("${{{}}} has no value", name),
                 fmt::format("add --set {}=VALUE, or set it in the environment", name));

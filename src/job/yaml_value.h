@@ -16,6 +16,7 @@ struct ReadingContext {
   const std::string& file;
   const Variables& variables;
   std::vector<Problem>& mistakes;
+  std::string_view yaml;
 };
 
 // A YAML node, with the key and the line that it stands under.
@@ -35,6 +36,8 @@ class Value {
 
   // With every ${NAME} replaced. Unset after a mistake.
   std::optional<std::string> text() const;
+  // The text as it was written, with the values of its variables beside it.
+  std::optional<Rule> rule() const;
   // Like text(), for a value that may not be empty.
   std::string name() const;
   std::optional<bool> boolean() const;
@@ -50,6 +53,8 @@ class Value {
   void wrong(const std::string& expected, std::string fix = {}) const;
 
  private:
+  std::optional<std::string> look_up(const std::string& variable) const;
+  int first_line_of_text() const;
   std::optional<std::string> substitute(const std::string& written) const;
   void add_entries(std::vector<Value>& entries, std::vector<YAML::Node>& visited) const;
 

@@ -5,10 +5,10 @@
 #include "core/arrow_status.h"
 #include "core/ids.h"
 #include "core/names.h"
-#include "pipeline/connectors.h"
 #include "pipeline/load.h"
 #include "pipeline/mapped_rows.h"
 #include "pipeline/reload.h"
+#include "pipeline/targets.h"
 #include "standing/standing.h"
 
 namespace edgemill::pipeline {
@@ -98,7 +98,7 @@ CheckReport run_check(const Job& job, int preview_rows, bool follows) {
     if (!edited.empty()) plan_reload(job, states, schema, findings);
     traversals = target->graph().snapshot()->manifest().traversals;
   }
-  const Plan plan = make_plan(job, std::move(schema), states, follows, findings);
+  const Plan plan = make_plan(job, std::move(schema), states, {.follows = follows}, findings);
   const standing::StandingTraversals checked(job, traversals, plan.whole_schema(findings), {},
                                              [&](Problem mistake) { findings.add(std::move(mistake)); });
   findings.throw_mistakes();

@@ -37,6 +37,7 @@ class ColumnFinder {
   // From now on this column stands for its entries. Throws UsageError, with no location, as does find().
   void unfold(const std::string& name);
   ColumnPath find(const std::string& name) const;
+  bool has_columns() const { return !names_.empty(); }
   // Whether the name is, or leads into, this column.
   bool is_used(const SourceColumn& column) const;
 

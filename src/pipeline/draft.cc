@@ -9,10 +9,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "core/json_text.h"
+#include "connectors/sql/address.h"
 #include "core/names.h"
 #include "core/types.h"
+#include "pipeline/draft_database.h"
 #include "pipeline/draft_graph.h"
+#include "pipeline/draft_yaml.h"
 
 namespace edgemill {
 namespace draft {
@@ -20,62 +22,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Text as a YAML scalar that any YAML reader gives back as that text, and in which no variable is replaced.
-std::string scalar(std::string_view text) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("_./-").find(c) != std::string_view::npos;
-  };
-  const bool starts_well = text.starts_with("../") || text.starts_with('/') || text.starts_with('_') ||
-                           (!text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) != 0);
-  const bool is_keyword = has_any({fold_name(text)}, "null true false yes no on off");
-  if (starts_well && !is_keyword && std::ranges::all_of(text, is_plain)) return std::string(text);
-  std::string json;
-  append_json_string(json, text);
-  std::string yaml;
-  for (std::size_t i = 0; i < json.size(); ++i) {
-    const auto next = static_cast<unsigned char>(json[i + 1]);
-    if (json[i] == '\xC2' && next >= 0x80 && next < 0xA0) {
-      yaml += fmt::format("\\u{:04x}", next);
-      ++i;
-    } else {
-      yaml += json[i] == '$' && next == '{' ? "$$" : json[i] == '\x7F' ? "\\u007f" : json.substr(i, 1);
-    }
-  }
-  return yaml;
-}
-
-std::string list(std::vector<std::string> items) {
-  for (std::string& item : items) item = scalar(item);
-  return fmt::format("[{}]", fmt::join(items, ", "));
-}
-
-std::string one_or_list(const std::vector<std::string>& items) {
-  return items.size() == 1 ? scalar(items[0]) : list(items);
-}
-
 std::vector<std::string> names_of(const std::vector<const Column*>& columns) {
   std::vector<std::string> names(columns.size());
   std::ranges::transform(columns, names.begin(), &Column::name);
   return names;
 }
 
-// A path outside the job's folder stays absolute if it was given so.
-std::string path_from(const fs::path& folder, const fs::path& path) {
-  if (path == "-") return path;
-  const fs::path whole = fs::absolute(path);
-  const fs::path relative = (fs::weakly_canonical(whole.parent_path()) / whole.filename())
-                                .lexically_normal()
-                                .lexically_proximate(folder);
-  if (path.is_absolute() && *relative.begin() == "..") return path;
-  return relative == "-" ? "./-" : relative;
-}
-
 class DraftWriter {
  public:
-  DraftWriter(const DraftGraph& graph, const fs::path& job_file)
-      : graph_(graph),
-        job_file_(job_file),
-        folder_(fs::weakly_canonical(fs::absolute(job_file).parent_path())) {
+  DraftWriter(const DraftGraph& graph, const fs::path& job_file) : graph_(graph), job_file_(job_file) {
     for (const auto* mappings : {&graph.vertices, &graph.edges}) {
       for (const DraftMapping& mapping : *mappings)
         std::ranges::for_each(mapping.references, [&](const auto& r) { add_ids(r); });
@@ -133,7 +88,7 @@ class DraftWriter {
     line(fmt::format("  {}:", scalar(spec.name)));
     for (const std::string& note : sample.notes) doubt("    ", note);
     std::vector<std::string> paths = spec.paths;
-    for (std::string& path : paths) path = path_from(folder_, path);
+    for (std::string& path : paths) path = path_from(job_file_, path);
     line("    path: " + one_or_list(paths));
     option("encoding", spec.encoding);
     option("delimiter", spec.delimiter);
@@ -207,7 +162,6 @@ class DraftWriter {
 
   const DraftGraph& graph_;
   fs::path job_file_;
-  fs::path folder_;
   std::map<std::string, std::vector<IdEvidence>> ids_;  // for each part of each label's id
   JobDraft draft_;
 };
@@ -242,6 +196,14 @@ std::vector<Sample> sample_all(const std::vector<std::string>& paths, const Draf
 
 JobDraft draft_job(const std::vector<std::string>& sources, const std::filesystem::path& job_file,
                    const DraftOptions& options) {
+  if (std::ranges::any_of(sources, sql::is_database_url)) {
+    if (sources.size() == 1) return draft::draft_database(sources[0], job_file, options.tables);
+    throw UsageError(Problem{.what = "a database is drafted alone",
+                             .fix = "give just its URL, and list its tables as --tables a,b"});
+  }
+  if (!options.tables.empty())
+    throw UsageError(Problem{.what = "--tables applies only to a database",
+                             .fix = "give its URL, such as sqlite:shop.db"});
   std::vector<std::string> notes;
   std::vector<draft::Sample> samples = draft::sample_all(sources, options, notes);
   if (samples.empty()) {

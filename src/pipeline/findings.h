@@ -15,6 +15,11 @@ class Findings {
   explicit Findings(const Job& job) : file_(job.file), mistakes_(job.mistakes) {}
 
   void add(Problem problem) { mistakes_.push_back(std::move(problem)); }
+  // For one whose line is in the job.
+  void add_to_job(Problem problem) {
+    problem.file = file_;
+    add(std::move(problem));
+  }
   void mistake(int line, std::string what, std::string fix) {
     add({.file = file_, .line = line, .what = std::move(what), .fix = std::move(fix)});
   }

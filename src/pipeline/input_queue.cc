@@ -114,6 +114,20 @@ bool InputQueue::starts_with(const Split& split, const Position& position) const
   return total == position.rows_hash;
 }
 
+void InputQueue::refuse_doubling(const Split& split) {
+  const bool is_query = !plan_.job.source->url.empty();
+  const char* doubled = !plan_.job.doubles_rows() ? "sums and lists"
+                        : plan_.shape.is_edges()  ? "edges"
+                                                  : "rows";
+  findings_.mistake(
+      plan_.job.spec->line,
+      fmt::format("{} {} since it was loaded, and reading it again would double the {} of {}",
+                  quote(split.name()), is_query ? "may have changed" : "has changed", doubled,
+                  quote(plan_.shape.label)),
+      fmt::format("load with --reload{}{}", is_query ? "" : ", or put new rows in a new file",
+                  plan_.job.doubles_rows() ? "; `mode: mirror` or a `key` makes rereading safe" : ""));
+}
+
 void InputQueue::queue(Unread unread) {
   if (unread.has_changed && starts_with(*unread.split, known_[unread.name])) {
     unread.from = known_[unread.name];
@@ -121,18 +135,7 @@ void InputQueue::queue(Unread unread) {
     unread.has_changed = false;
   }
   if (unread.has_changed) {
-    const bool doubles_edges =
-        plan_.shape.is_edges() && !plan_.job.edge->key && plan_.shape.mode == Mode::append;
-    if (doubles_edges || plan_.job.accumulates()) {
-      return findings_.mistake(
-          plan_.job.spec->line,
-          fmt::format("{} has changed since it was loaded, and reading it again would double the {} of {}",
-                      quote(unread.split->name()), doubles_edges ? "edges" : "sums and lists",
-                      quote(plan_.shape.label)),
-          doubles_edges ? "load with --reload, or put new rows in a new file; `mode: mirror` or a `key` "
-                          "makes rereading safe"
-                        : "load with --reload, or put new rows in a new file");
-    }
+    if (plan_.job.doubles_rows() || plan_.job.accumulates()) return refuse_doubling(*unread.split);
     changed_.insert(unread.name);
   }
   // A renamed file is kept under its new name. One that is not begun is too, so that after a crash it is not

@@ -66,6 +66,7 @@ class InputQueue {
   void free_old_names(const std::set<std::string>& hashes);
   void refresh_mirror();
   bool starts_with(const Split& split, const Position& position) const;
+  void refuse_doubling(const Split& split);
   void queue(Unread unread);
   std::unique_ptr<Block> read(Input& input);
   void set_aside(const std::shared_ptr<Input>& input);

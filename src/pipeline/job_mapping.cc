@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <xxhash.h>
 
 #include "core/json_text.h"
 #include "core/schema.h"
@@ -45,6 +46,11 @@ void add_source(Definition& definition, const SourceSpec& source) {
   definition.add("comment", source.comment);
   if (source.skip_lines) definition.add("skip_lines", std::to_string(*source.skip_lines));
   definition.add("header", source.header);
+  if (!source.has_header) definition.add("header", "false");
+  if (!source.infers_types) definition.add("infer_types", "false");
+  definition.add("table", source.table);
+  definition.add("query", source.query);
+  definition.add("cursor", source.cursor);
   const Spelling& spelling = source.spelling;
   definition.add("null_values", spelling.null_values);
   definition.add("date_format", spelling.date_format);
@@ -56,11 +62,33 @@ void add_source(Definition& definition, const SourceSpec& source) {
   definition.add("blob_format", spelling.blob_format);
 }
 
+// A hash, since a variable may hold a secret.
+void add_rule(Definition& definition, const Rule& rule) {
+  std::string text = rule.text;
+  for (const auto& [name, value] : rule.variables) text += fmt::format("\n{}={}", name, value);
+  definition.add("rule", fmt::format("{:016x}", XXH3_64bits(text.data(), text.size())));
+}
+
+std::string label_of(const TableMapping& mapping) {
+  if (!mapping.table.empty()) return mapping.table;
+  // The rest of a URL may hold a password.
+  if (const std::size_t colon = mapping.into.find(':'); colon != std::string::npos)
+    return mapping.into.substr(0, colon);
+  return mapping.into == "-" ? "output" : mapping.into;
+}
+
 }  // namespace
 
 std::string JobMapping::definition() const {
   Definition definition;
-  definition.add(edge != nullptr ? "edges" : "vertices", label);
+  // A mirror is written whole every time, so no edit to it needs a reload.
+  if (table != nullptr && table->mode == Mode::mirror) return "table mirror";
+  definition.add(table != nullptr ? "table" : edge != nullptr ? "edges" : "vertices", label);
+  if (table != nullptr) {
+    definition.add("names", table->names);
+    definition.add("key", table->key);
+  }
+  for (const Rule& rule : spec->rules) add_rule(definition, rule);
   for (const VertexRef* end : ends) {
     if (edge != nullptr) definition.add("end", end->label);
     definition.add("id", names_of(end->id));
@@ -90,6 +118,13 @@ std::string JobMapping::definition() const {
   return definition.text();
 }
 
+bool JobMapping::doubles_rows() const {
+  if (spec->mode != Mode::append) return false;
+  if (table != nullptr)
+    return table->key.empty() && table->on_conflict.value_or(Conflict::reject) == Conflict::reject;
+  return edge != nullptr && !edge->key;
+}
+
 bool JobMapping::accumulates() const {
   return std::ranges::any_of(spec->updates, [](const UpdateSpec& update) {
     return update.strategy == Update::sum || update.strategy == Update::append;
@@ -108,6 +143,10 @@ std::vector<JobMapping> list_mappings(const Job& job) {
   };
   for (const VertexMapping& mapping : job.vertices)
     add(mapping, mapping.vertex.label, nullptr, {&mapping.vertex});
+  for (const TableMapping& mapping : job.tables) {
+    add(mapping, label_of(mapping), nullptr, {});
+    mappings.back().table = &mapping;
+  }
   for (const EdgeMapping& mapping : job.edges)
     add(mapping, mapping.label, &mapping, {&mapping.from, &mapping.to});
   return mappings;

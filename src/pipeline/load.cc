@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "core/threads.h"
-#include "pipeline/connectors.h"
 #include "pipeline/loader.h"
+#include "pipeline/targets.h"
 
 namespace edgemill::pipeline {
 namespace {
@@ -31,6 +31,7 @@ LoadReport run_load(const Job& job, const LoadOptions& options, FileSystem& file
     LoadReport report =
         with_threads(options.threads, [&] { return Loader(job, options, target.get(), findings).run(); });
     report.notes = findings.notes();
+    report.folder = state_folder(job, &options);
     report.seconds = seconds_since(start);
     return report;
   } catch (UsageError& error) {

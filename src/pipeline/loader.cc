@@ -1,6 +1,5 @@
 #include "pipeline/loader.h"
 
-#include <condition_variable>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -11,20 +10,9 @@
 #include "pipeline/reload.h"
 
 namespace edgemill::pipeline {
-namespace {
-
-void sleep_unless_stopped(double seconds, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, std::chrono::duration<double>(seconds),
-                                         [] { return false; });
-  throw_if_stopped(stop);
-}
-
-}  // namespace
 
 Loader::Loader(const Job& job, const LoadOptions& options, Target* target, Findings& findings)
-    : load_{job, options, findings, job_identity(job)}, target_(target) {
+    : load_{job, options, findings, job_identity(job), Pace(job.max_rate)}, target_(target) {
   plan();
   total_.version = target_->version();
   for (const MappingPlan& mapping : plan_.mappings) total_.mappings.push_back({mapping.shape.name});
@@ -60,7 +48,8 @@ void Loader::plan() {
                     may_retry ? ", or with --retry-rejects to apply the edit to rejected and new rows" : ""));
   }
   runs_.clear();
-  plan_ = make_plan(job, std::move(schema), states, options.follow, findings);
+  plan_ =
+      make_plan(job, std::move(schema), states, {.follows = options.follow, .stop = options.stop}, findings);
   if (!standing_) {
     standing_.emplace(job, traversals, plan_.whole_schema(findings), options.stop,
                       [&](Problem mistake) { findings.add(std::move(mistake)); });
@@ -96,6 +85,7 @@ LoadReport Loader::run() {
   }
   standing_->close();
   for (const std::string& note : standing_->notes(*target_->graph().snapshot())) load_.findings.note(note);
+  total_.bytes = load_.progress.bytes;
   return std::move(total_);
 }
 

@@ -36,7 +36,9 @@ bool has_empty_string(const arrow::Array& array) {
 }
 
 const ColumnUse* first_unfolded(const MappingPlan& plan) {
-  for (const auto* uses : {&plan.ends.front(), &plan.ends.back(), &plan.key, &plan.properties}) {
+  std::vector all = {&plan.key, &plan.properties};
+  for (const auto& end : plan.ends) all.push_back(&end);
+  for (const auto* uses : all) {
     for (const ColumnUse& use : *uses) {
       if (use.path.is_unfolded()) return &use;
     }
@@ -48,11 +50,13 @@ const ColumnUse* first_unfolded(const MappingPlan& plan) {
 
 MappedRows::MappedRows(const MappingPlan& plan, std::shared_ptr<Rows> rows)
     : plan_(plan), rows_(std::move(rows)), unfolds_(plan.job.spec->unfold.has_value()) {
+  if (plan.rules) rows_ = plan.rules->apply(rows_, skipped_);
   if (unfolds_) unfold(*first_unfolded(plan));
   count = unfolds_ ? std::ssize(row_of_element_) : rows_->count;
   live.assign(count, 1);
   if (!unfolds_) {
     for (const RowFault& fault : rows_->faults) live[fault.row] = 0;
+    for (const std::int64_t row : skipped_) live[row] = 0;
   }
   for (const auto& uses : plan.ends) {
     auto& parts = ends.emplace_back();
@@ -61,7 +65,7 @@ MappedRows::MappedRows(const MappingPlan& plan, std::shared_ptr<Rows> rows)
   }
   for (const ColumnUse& use : plan.key) require_values(use, *key.emplace_back(extract(use)), false, true);
   for (const ColumnUse& use : plan.properties) properties.push_back(extract(use));
-  if (plan.shape.mode == Mode::mirror) find_spared();
+  if (plan.shape.mode == Mode::mirror && !plan.ends.empty()) find_spared();
 }
 
 // A cell that cannot be read is null, and so are all those of a row that cannot.
@@ -86,7 +90,7 @@ void MappedRows::find_spared() {
   }
 }
 
-// A faulty row makes no elements.
+// A faulty or skipped row makes no elements.
 void MappedRows::unfold(const ColumnUse& use) {
   Steps steps = Steps(use.path.steps).subspan(1);
   const ArrayPointer array = follow_fields(rows_->columns[use.request], steps);
@@ -96,7 +100,7 @@ void MappedRows::unfold(const ColumnUse& use) {
     first_element_.push_back(std::ssize(row_of_element_));
     if (fault != rows_->faults.end() && fault->row == row) {
       ++fault;
-    } else if (lists.IsValid(row)) {
+    } else if (lists.IsValid(row) && !std::ranges::binary_search(skipped_, row)) {
       row_of_element_.insert(row_of_element_.end(), lists.value_length(row), row);
     }
   }
@@ -144,7 +148,9 @@ void MappedRows::require_values(const ColumnUse& use, const arrow::Array& values
 }
 
 void MappedRows::reject(std::int64_t element, std::size_t end, std::string what, std::string fix) {
-  reject_row(element, plan_.ends[end][0].request, std::move(what), std::move(fix));
+  if (live[element] == 0) return;
+  reject_row(element, end < plan_.ends.size() ? plan_.ends[end][0].request : -1, std::move(what),
+             std::move(fix));
 }
 
 void MappedRows::reject_row(std::int64_t element, int request, std::string what, std::string fix) {

@@ -32,6 +32,7 @@ class MappedRows final : public Elements {
 
   const MappingPlan& plan_;
   std::shared_ptr<Rows> rows_;
+  std::vector<std::int64_t> skipped_;  // by the rules, ascending
   bool unfolds_;
   std::vector<std::int64_t> row_of_element_;
   std::vector<std::int64_t> first_element_;  // by row, and one past the last

@@ -15,20 +15,33 @@ namespace {
 
 constexpr std::size_t rejects_shown = 3;
 
+LoadOptions paced(const LoadContext& load) {
+  LoadOptions options = load.options;
+  options.block_bytes = load.pace.block_bytes(options.block_bytes);
+  return options;
+}
+
 }  // namespace
 
 struct MappingRun::Work {
   Piece piece;
+  std::unique_ptr<MappedRows> rows;  // until the target has had its say
   std::unique_ptr<PreparedWrite> prepared;
   Counts counts;
   std::vector<RejectedRow> rejected;
   std::vector<std::uint64_t> row_hashes;
+
+  void count() {
+    counts = rows->row_counts();
+    rejected = rows->rejected_rows();
+    rows.reset();
+  }
 };
 
 MappingRun::MappingRun(const MappingPlan& plan, Positions known, LoadContext& load)
     : plan_(plan),
       load_(load),
-      feed_(plan, std::move(known), load.options, load.findings),
+      feed_(plan, std::move(known), paced(load), load.findings),
       guard_(plan.job.spec->max_rejects ? plan.job.spec->max_rejects : load.job.max_rejects),
       judged_{plan.shape.name},
       unsaved_(std::in_place),
@@ -65,8 +78,8 @@ MappingReport MappingRun::run_window(TargetTransaction& transaction, std::option
   Positions moved = feed_.close_window();
   if (!unsaved_ && moved.empty()) return window_;
   if (unsaved_) moved.merge(unsaved_->inputs);
-  unsaved_ = {plan_.job.definition(), load_.job_identity, plan_.shape.label, plan_.shape.is_edges(),
-              std::move(moved)};
+  unsaved_ = {plan_.job.definition(), load_.job_identity, plan_.job.table != nullptr ? "" : plan_.shape.label,
+              plan_.shape.is_edges(), std::move(moved)};
   transaction.remember(plan_.shape.name, *unsaved_);
   return window_;
 }
@@ -119,10 +132,9 @@ void MappingRun::stream(TargetTransaction& transaction, MappingWriter& writer, c
   const auto map_stage = [&](WorkPointer work) {
     if (work->piece.block) work->piece.rows = std::exchange(work->piece.block, nullptr)->decode();
     if (load_.options.follow || plan_.job.source->window) work->row_hashes = hash_values(*work->piece.rows);
-    MappedRows rows(plan_, work->piece.rows);
-    work->prepared = writer.prepare(rows);
-    work->counts = rows.row_counts();
-    work->rejected = rows.rejected_rows();
+    work->rows = std::make_unique<MappedRows>(plan_, work->piece.rows);
+    work->prepared = writer.prepare(*work->rows);
+    if (!writer.rejects_on_write()) work->count();
     return work;
   };
   tbb::parallel_pipeline(
@@ -135,6 +147,10 @@ void MappingRun::stream(TargetTransaction& transaction, MappingWriter& writer, c
 }
 
 void MappingRun::write(TargetTransaction& transaction, Work& work, bool is_judged) {
+  if (work.rows) {
+    std::exchange(work.prepared, nullptr)->write();
+    work.count();
+  }
   Reject kept{.input = work.piece.input->unread.name,
               .layout = work.rejected.empty() ? "" : work.piece.rows->layout()};
   for (RejectedRow& rejected : work.rejected) {
@@ -148,13 +164,14 @@ void MappingRun::write(TargetTransaction& transaction, Work& work, bool is_judge
   note_late_columns(*work.piece.rows);
   window_.counts += work.counts;
   if (is_judged) guard_.add_rows_up_to((judged_.counts += work.counts).read, judged_);
-  work.prepared->write();
+  if (work.prepared) work.prepared->write();
   Feed::advance(work.piece, *work.piece.rows);
   work.piece.input->rows_hash = add_hashes(work.piece.input->rows_hash, work.row_hashes);
   load_.progress.rows += work.counts.read;
   load_.progress.rejected += work.counts.rejected;
   load_.progress.bytes += work.piece.bytes;
   show_progress(false);
+  load_.pace.wait(load_.progress, load_.options.stop);
 }
 
 // "All other columns" were those of the sample.
@@ -162,6 +179,7 @@ void MappingRun::note_late_columns(Rows& rows) {
   constexpr std::size_t most_noted = 20;
   if (plan_.job.spec->properties || plan_.shape.mode == Mode::remove || rows.count == 0) return;
   for (const std::string& column : rows.unrequested) {
+    if (std::ranges::count(plan_.described, column) > 0) continue;
     if (late_columns_.size() == most_noted || !late_columns_.insert(column).second) continue;
     load_.findings.note(
         fmt::format("{}: column {} is not loaded, since the first rows of source {} lack it; to keep it, "

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/feed.h"
+#include "pipeline/pace.h"
 #include "pipeline/reject_limit.h"
 
 namespace edgemill::pipeline {
@@ -11,6 +12,7 @@ struct LoadContext {
   const LoadOptions& options;
   Findings& findings;
   std::string job_identity;
+  Pace pace;
   Progress progress;
 };
 

@@ -13,7 +13,9 @@ namespace {
 void add_update(MappingPlan& plan, const UpdateSpec& update, Findings& findings) {
   const std::string& name = job::update_name(update.strategy);
   const Property* property = find_named(plan.shape.properties, update.property);
-  if (plan.shape.mode != Mode::append) {
+  if (plan.job.table != nullptr) {
+    findings.mistake(update.line, "a table's row is only ever replaced", "remove `update`");
+  } else if (plan.shape.mode != Mode::append) {
     findings.mistake(update.line,
                      plan.shape.mode == Mode::mirror
                          ? fmt::format("a mirror equals its source, so it cannot update by {}", name)
@@ -40,17 +42,35 @@ void add_update(MappingPlan& plan, const UpdateSpec& update, Findings& findings)
 
 }  // namespace
 
-void check_mode(MappingPlan& plan, Findings& findings) {
+void check_mode(MappingPlan& plan, bool follows, Findings& findings) {
+  const int line = plan.job.spec->line;
   for (const UpdateSpec& update : plan.job.spec->updates) {
     if (update.strategy != Update::last) add_update(plan, update, findings);
   }
   const SourceSpec* source = plan.job.source;
-  if (plan.shape.mode != Mode::mirror || source == nullptr) return;
-  if (source->window || source->url.starts_with("kafka:")) {
-    findings.mistake(plan.job.spec->line,
+  if (source == nullptr) return;
+  const bool is_stream = source->url.starts_with("kafka:");
+  const bool has_cursor = !source->cursor.empty();
+  if (plan.shape.mode == Mode::mirror) {
+    if (!source->window && !is_stream && !has_cursor) return;
+    findings.mistake(line,
                      fmt::format("a mirror reads all of its source at once, and {} {}", quote(source->name),
-                                 source->window ? "has a window" : "is a stream"),
-                     "use mode: append, with another mapping in mode: delete");
+                                 source->window ? "has a window"
+                                 : has_cursor   ? "has a cursor"
+                                                : "is a stream"),
+                     plan.job.table != nullptr
+                         ? "use mode: append; for files, end `into` with a slash to get one for each version"
+                         : "use mode: append, with another mapping in mode: delete");
+  } else if (has_cursor && (plan.job.doubles_rows() || plan.job.accumulates())) {
+    findings.mistake(
+        line,
+        fmt::format("the rows at the cursor of {} are read again by the next load, and would count twice",
+                    quote(source->name)),
+        plan.job.doubles_rows() ? "add a `key`, or remove the cursor and use mode: mirror"
+                                : "sum in the query, and remove `update`");
+  } else if (follows && !source->url.empty() && !is_stream && !has_cursor) {
+    findings.mistake(line, fmt::format("nothing tells which rows of {} are new", quote(source->name)),
+                     "give the source a `cursor`, or use mode: mirror");
   }
 }
 

@@ -5,6 +5,6 @@
 namespace edgemill::pipeline {
 
 // Checks a planned mapping's mode and update strategies, and puts the strategies in its shape.
-void check_mode(MappingPlan& plan, Findings& findings);
+void check_mode(MappingPlan& plan, bool follows, Findings& findings);
 
 }  // namespace edgemill::pipeline

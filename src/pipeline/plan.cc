@@ -9,8 +9,9 @@
 
 #include "core/ids.h"
 #include "core/names.h"
-#include "pipeline/connectors.h"
 #include "pipeline/modes.h"
+#include "pipeline/sources.h"
+#include "pipeline/table_outputs.h"
 
 namespace edgemill::pipeline {
 namespace {
@@ -57,17 +58,19 @@ std::string describe_key(const std::optional<std::vector<Property>>& key) {
 
 class Planner {
  public:
-  Planner(const Job& job, Schema schema, const MappingStates& states, bool follows, Findings& findings)
+  Planner(const Job& job, Schema schema, const MappingStates& states, const SourceOptions& reading,
+          Findings& findings)
       : job_(job),
         states_(states),
-        follows_(follows),
+        follows_(reading.follows),
+        stop_(reading.stop),
         mappings_(list_mappings(job)),
         findings_(findings),
         plan_{std::move(schema)} {}
 
   Plan run() {
     if (mappings_.empty() && !findings_.has_mistakes()) {
-      findings_.mistake(0, "the job has no mappings", "add `vertices:` or `edges:`");
+      findings_.mistake(0, "the job has no mappings", "add `vertices:`, `edges:` or `tables:`");
     }
     for (const SourceSpec& source : job_.sources) describe_source(source);
     for (const JobMapping& mapping : mappings_) {
@@ -105,20 +108,24 @@ class Planner {
     std::vector<std::string> expected;
     bool is_used = false;
     // Files may be moved away once they are loaded.
-    SourceOptions options{.follows = follows_, .may_be_empty = true};
+    SourceOptions options{.follows = follows_, .may_be_empty = true, .stop = stop_};
     for (const JobMapping& mapping : mappings_) {
       if (mapping.source != &spec) continue;
       is_used = true;
       if (!follows_ && !states_.contains(mapping.name) && mapping.spec->mode != Mode::remove)
         options.may_be_empty = false;
       std::ranges::copy(used_columns(mapping), std::back_inserter(expected));
+      std::ranges::copy(columns_named_in(mapping.spec->rules), std::back_inserter(expected));
     }
     if (!is_used) return findings_.note(fmt::format("no mapping uses source {}", quote(spec.name)));
     if (spec.paths.empty() && spec.url.empty() && !job_.mistakes.empty()) return;
     try {
       attempt(spec.line, fmt::format("source {}: ", quote(spec.name)), [&] {
-        const std::shared_ptr<Source> source = open_source(spec, job_, options);
+        const std::shared_ptr<Source> source = opener_.open(spec, options);
         OpenSource opened{source, source->describe(expected)};
+        for (SourceColumn& column : opened.description.columns) {
+          if (column.inferred && !spec.infers_types) column = {column.name, arrow::utf8()};
+        }
         for (const std::string& note : opened.description.notes) findings_.note(note);
         sources_.emplace(&spec, std::move(opened));
       });
@@ -168,22 +175,48 @@ class Planner {
     const OpenSource& source = sources_.contains(mapping.source) ? sources_.at(mapping.source) : no_source_;
     current_ = &plan_.mappings[&mapping - mappings_.data()];
     *current_ = {mapping,
-                 {.name = mapping.name, .source = spec.source, .label = mapping.label, .mode = spec.mode},
+                 {.name = mapping.name,
+                  .source = spec.source,
+                  .label = mapping.label,
+                  .mode = spec.mode,
+                  .table = mapping.table},
                  source.source};
     current_->is_undescribed = follows_ && source.description.columns.empty();
+    current_->described = names_of(source.description.columns);
     if (spec.mode == Mode::remove && !has_labels(mapping)) return;
-    ColumnFinder columns(source.description, used_columns(mapping));
+    if (spec.rules.empty()) {
+      plan_elements(source.description);
+    } else {
+      const auto rules = std::make_shared<RuleStage>(mapping, source.description, findings_);
+      plan_elements(rules->description());
+      current_->request.columns = rules->bind(std::move(current_->request.columns));
+      current_->rules = rules;
+    }
+    check_mode(*current_, follows_, findings_);
+    if (mapping.table != nullptr) check_table(*current_, job_.folder, findings_);
+    if (mapping.source != nullptr && mapping.source->window && !mapping.source->window->column.empty()) {
+      const ColumnRef time{mapping.source->window->column, mapping.source->line};
+      use(time.name, find_column(time, ColumnFinder(source.description, {time.name})), timestamp_type());
+    }
+  }
+
+  void plan_elements(const SourceDescription& source) {
+    const JobMapping& mapping = current_->job;
+    const MappingSpec& spec = *mapping.spec;
+    ColumnFinder columns(source, used_columns(mapping));
     const bool unfolds =
         spec.unfold && attempt(spec.unfold->line, subject(), [&] { columns.unfold(spec.unfold->name); });
 
     for (const VertexRef* end : mapping.ends) plan_end(*end, columns);
-    if (spec.mode == Mode::remove) {
+    if (mapping.table != nullptr) {
+      std::vector<Property> own;
+      plan_properties(own, source, columns);
+    } else if (spec.mode == Mode::remove) {
       if (mapping.edge != nullptr) plan_removed_key(columns);
     } else if (mapping.edge == nullptr) {
-      plan_properties(find_named(plan_.schema.vertices, mapping.label)->properties, source.description,
-                      columns);
+      plan_properties(find_named(plan_.schema.vertices, mapping.label)->properties, source, columns);
     } else {
-      plan_edges(source.description, columns);
+      plan_edges(source, columns);
     }
     if (unfolds && !uses_entries_) {
       findings_.mistake(spec.unfold->line,
@@ -191,11 +224,6 @@ class Planner {
                         "name it as an id or a property");
     }
     uses_entries_ = false;
-    check_mode(*current_, findings_);
-    if (mapping.source != nullptr && mapping.source->window && !mapping.source->window->column.empty()) {
-      const ColumnRef time{mapping.source->window->column, mapping.source->line};
-      use(time.name, find_column(time, ColumnFinder(source.description, {time.name})), timestamp_type());
-    }
   }
 
   bool has_labels(const JobMapping& mapping) {
@@ -235,8 +263,7 @@ class Planner {
     ColumnPath path{{{Step::field, column.name}}};
     const bool found = attempt(column.line, subject(), [&] { path = columns.find(column.name); });
     uses_entries_ = uses_entries_ || !found || path.is_unfolded();
-    if (found && path.column == nullptr && current_->source &&
-        !sources_.at(current_->job.source).description.columns.empty()) {
+    if (found && path.column == nullptr && columns.has_columns()) {
       findings_.note(fmt::format("{}no sampled row has {}; it is null wherever it is absent", subject(),
                                  quote(column.name)));
     }
@@ -290,7 +317,9 @@ class Planner {
   }
 
   std::vector<PropertySpec> other_columns(const SourceDescription& source) const {
-    const ColumnFinder identifying(source, identifying_columns(current_->job));
+    const ColumnFinder identifying(source, current_->job.table != nullptr
+                                               ? std::vector<std::string>()
+                                               : identifying_columns(current_->job));
     std::vector<PropertySpec> properties;
     for (const SourceColumn& column : source.columns) {
       if (!identifying.is_used(column))
@@ -306,7 +335,7 @@ class Planner {
       const std::string& name = spec.name;
       const bool is_free =
           current_->job.edge != nullptr ? name == "_id" : name == "_from" || name == "_to" || name == "_key";
-      if (is_reserved_property(name) && !is_free) {
+      if (is_reserved_property(name) && !is_free && current_->job.table == nullptr) {
         findings_.mistake(spec.line, quote(name) + " cannot name a property, as the graph uses it",
                           fmt::format("list the properties, and rename this one: {}: {{column: {}}}",
                                       name.substr(1), name));
@@ -384,9 +413,11 @@ class Planner {
   const Job& job_;
   const MappingStates& states_;
   bool follows_;
+  std::stop_token stop_;
   std::vector<JobMapping> mappings_;
   Findings& findings_;
   Plan plan_;
+  SourceOpener opener_{job_};
   std::map<const SourceSpec*, OpenSource> sources_;
   OpenSource no_source_;
   std::vector<Problem> unreadable_;
@@ -397,8 +428,9 @@ class Planner {
 
 }  // namespace
 
-Plan make_plan(const Job& job, Schema schema, const MappingStates& states, bool follows, Findings& findings) {
-  return Planner(job, std::move(schema), states, follows, findings).run();
+Plan make_plan(const Job& job, Schema schema, const MappingStates& states, const SourceOptions& reading,
+               Findings& findings) {
+  return Planner(job, std::move(schema), states, reading, findings).run();
 }
 
 }  // namespace edgemill::pipeline

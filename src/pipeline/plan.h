@@ -7,6 +7,7 @@
 #include "pipeline/column_path.h"
 #include "pipeline/findings.h"
 #include "pipeline/job_mapping.h"
+#include "pipeline/rule_stage.h"
 
 namespace edgemill::pipeline {
 
@@ -21,6 +22,8 @@ struct MappingPlan {
   MappingShape shape;
   std::shared_ptr<Source> source;
   ReadRequest request;
+  std::shared_ptr<const RuleStage> rules;  // if set, uses are of its rows and not of `request`
+  std::vector<std::string> described;      // the source's columns
   std::vector<std::vector<ColumnUse>> ends;
   std::vector<ColumnUse> key;
   std::vector<ColumnUse> properties;
@@ -40,6 +43,7 @@ struct Plan {
 };
 
 // `schema` and `states` are what the target has. The plan can be run only if no mistake was found.
-Plan make_plan(const Job& job, Schema schema, const MappingStates& states, bool follows, Findings& findings);
+Plan make_plan(const Job& job, Schema schema, const MappingStates& states, const SourceOptions& reading,
+               Findings& findings);
 
 }  // namespace edgemill::pipeline

@@ -11,6 +11,7 @@ void for_each_option(Options& options, Visit visit) {
   visit("to", options.to);
   visit("edges", options.edges);
   visit("undirected", options.undirected);
+  visit("where", options.where);
   visit("weight", options.weight);
   visit("time", options.time);
   visit("span", options.span);

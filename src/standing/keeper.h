@@ -16,6 +16,7 @@ struct Round {
   std::shared_ptr<const store::Snapshot> before;  // the empty graph where the answer starts afresh
   std::shared_ptr<const store::Snapshot> after;
   std::function<void(const GraphEdits&)> apply;
+  bool is_filtered = false;  // `after` hides edges, so it differs from `before` by more than its new parts
 
   bool is_first() const { return before->manifest().version == 0; }
   // Whether following the changes is likely to cost less than starting again.

@@ -7,6 +7,7 @@
 #include "core/names.h"
 #include "core/threads.h"
 #include "standing/definition.h"
+#include "traversal/edge_filter.h"
 #include "traversal/program_run.h"
 
 namespace edgemill::standing {
@@ -23,7 +24,7 @@ std::int64_t count_edges(const store::Snapshot& snapshot) {
 }  // namespace
 
 bool Round::is_small() const {
-  return !is_first() &&
+  return !is_first() && !is_filtered &&
          std::cmp_less(traversal::Delta::size(*before, *after), count_edges(*after) / 32 + 2000);
 }
 
@@ -76,6 +77,10 @@ void StandingTraversals::add(TraversalSpec spec, const std::filesystem::path& fo
   }
   if (!spec.program && traversal::names_library(spec.algorithm))
     spec.program = traversal::load_program(folder / spec.algorithm);
+  if (spec.options.where && spec.program && spec.program->is_incremental()) {
+    throw UsageError(Problem{.what = "a program with evolve() is shown every change, so it takes no `where`",
+                             .fix = "test the edges in the program"});
+  }
   const algorithms::Algorithm* algorithm =
       spec.program ? nullptr : &algorithms::find_algorithm(spec.algorithm);
   algorithms::check_options(algorithm, spec.options, schema);
@@ -124,9 +129,11 @@ void StandingTraversals::update(store::Stage& stage,
     std::vector<std::exception_ptr> failures(batch.size());
     parallel_ranges(batch.size(), 1, [&](std::size_t i, std::size_t) {
       const std::string& name = batch[i]->spec.name;
+      const RunOptions& options = batch[i]->spec.options;
       try {
         parts[i] = batch[i]->keeper->update(
-            {stage, before_of(*batch[i]), after, [&](const GraphEdits& edits) { apply(name, edits); }});
+            {stage, before_of(*batch[i]), traversal::filter_edges(after, options),
+             [&](const GraphEdits& edits) { apply(name, edits); }, options.where.has_value()});
       } catch (Error& error) {
         for (Problem& problem : error.problems())
           problem.what = fmt::format("traversal {}: {}", quote(name), problem.what);

@@ -119,9 +119,10 @@ class MirrorWriter final : public MappingWriter {
     if (is_keyless_) {
       if (!match.is_same) return false;
       const std::uint64_t edge =
-          unmatched_.contains(match.element) ? match.element : stored_.take_twin(match.element);
-      if (edge != HashedElements::none) unmatched_.remove(edge);
-      return edge != HashedElements::none;
+          stored_.has_twins(match.element) ? stored_.take_twin(match.element) : match.element;
+      if (!unmatched_.contains(edge)) return false;
+      unmatched_.remove(edge);
+      return true;
     }
     unmatched_.remove(match.element);
     if (!match.is_same) rewritten_.add(match.element);

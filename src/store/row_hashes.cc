@@ -3,6 +3,7 @@
 #include <arrow/api.h>
 
 #include "core/hash_column.h"
+#include "core/threads.h"
 
 namespace edgemill::store {
 namespace {
@@ -36,41 +37,62 @@ std::vector<Hash128> hash_rows(const MappingShape& mapping, const Elements& elem
 }
 
 HashedElements::HashedElements(const Column& hashes, Bitmap elements)
-    : hashes_(hashes), elements_(std::move(elements)) {
-  Column in_order = hashes;
-  Column at_random = hashes;
-  elements_.for_each([&](std::uint64_t element) {
-    if (in_order.find(element).is_null()) elements_.remove(element);
+    : hashes_(hashes),
+      elements_(std::move(elements)),
+      slots_(elements_.count() * 3 / 2 + 1),
+      with_twins_(elements_.size()) {
+  constexpr std::size_t grain = 64 << 10;
+  parallel_ranges(slots_.size(), 16 * grain, [&](std::size_t begin, std::size_t end) {
+    std::fill(slots_.data() + begin, slots_.data() + end, 0);
   });
-  slots_.assign(elements_.count() * 3 / 2 + 1, 0);
+  std::mutex twins_mutex;
+  parallel_ranges(elements_.size(), grain,
+                  [&](std::size_t begin, std::size_t end) { insert_range(begin, end, twins_mutex); });
+  for (auto& [element, twins] : twins_) {
+    with_twins_.add(element);
+    twins.elements.push_back(element);
+    std::ranges::sort(twins.elements);
+  }
+}
+
+// Also drops the elements that have no hashes. The range is whole words of their set.
+void HashedElements::insert_range(std::uint64_t begin, std::uint64_t end, std::mutex& twins_mutex) {
+  Column hashes = hashes_;
   std::vector<std::pair<Hash128, std::uint64_t>> batch;
-  const auto insert_batch = [&] {
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      if (i + ahead < batch.size()) __builtin_prefetch(&slots_[home(batch[i + ahead].first)]);
-      const auto& [hash, element] = batch[i];
-      Match match;
-      std::uint64_t& slot = slots_[probe(hash, at_random, match)];
-      match.is_same ? twins_[match.element].elements.push_back(element)
-                    : void(slot = hash[0] << element_bits | (element + 1));
+  batch.reserve(end - begin);
+  for (std::uint64_t element = elements_.next(begin, end); element < end;
+       element = elements_.next(element + 1, end)) {
+    const Column::Cell cell = hashes.find(element);
+    cell.is_null() ? elements_.remove(element) : void(batch.emplace_back(cell.hash(), element));
+  }
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    if (i + ahead < batch.size()) __builtin_prefetch(&slots_[home(batch[i + ahead].first)], 1);
+    const auto& [hash, element] = batch[i];
+    Match match;
+    for (std::size_t at = probe(hash, home(hash), hashes, match); !match.is_same;
+         at = probe(hash, at, hashes, match)) {
+      std::uint64_t empty = 0;
+      if (std::atomic_ref(slots_[at])
+              .compare_exchange_strong(empty, hash[0] << element_bits | (element + 1),
+                                       std::memory_order_relaxed))
+        break;
     }
-    batch.clear();
-  };
-  elements_.for_each([&](std::uint64_t element) {
-    batch.emplace_back(in_order.find(element).hash(), element);
-    if (batch.size() == 4096) insert_batch();
-  });
-  insert_batch();
+    if (!match.is_same) continue;
+    const std::scoped_lock lock(twins_mutex);
+    twins_[match.element].elements.push_back(element);
+  }
 }
 
 std::size_t HashedElements::home(const Hash128& hash) const {
   return static_cast<std::size_t>((static_cast<__uint128_t>(hash[0]) * slots_.size()) >> 64);
 }
 
-std::size_t HashedElements::probe(const Hash128& hash, Column& hashes, Match& match) const {
-  std::size_t at = home(hash);
-  for (; slots_[at] != 0; at = at + 1 == slots_.size() ? 0 : at + 1) {
-    if ((slots_[at] & ~element_mask) != hash[0] << element_bits) continue;
-    const std::uint64_t element = (slots_[at] & element_mask) - 1;
+std::size_t HashedElements::probe(const Hash128& hash, std::size_t at, Column& hashes, Match& match) const {
+  for (;; at = at + 1 == slots_.size() ? 0 : at + 1) {
+    const std::uint64_t slot = __atomic_load_n(&slots_[at], __ATOMIC_RELAXED);
+    if (slot == 0) break;
+    if ((slot & ~element_mask) != hash[0] << element_bits) continue;
+    const std::uint64_t element = (slot & element_mask) - 1;
     const Hash128 stored = hashes.find(element).hash();
     if (stored[0] != hash[0]) continue;
     match = {element, stored[1] == hash[1]};
@@ -84,15 +106,14 @@ std::vector<HashedElements::Match> HashedElements::find(const std::vector<Hash12
   Column hashes = hashes_;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (i + ahead < rows.size()) __builtin_prefetch(&slots_[home(rows[i + ahead])]);
-    probe(rows[i], hashes, matches[i]);
+    probe(rows[i], home(rows[i]), hashes, matches[i]);
   }
   return matches;
 }
 
 std::uint64_t HashedElements::take_twin(std::uint64_t element) {
-  const auto found = twins_.find(element);
-  if (found == twins_.end() || found->second.taken == found->second.elements.size()) return none;
-  return found->second.elements[found->second.taken++];
+  Twins& twins = twins_.at(element);
+  return twins.taken < twins.elements.size() ? twins.elements[twins.taken++] : none;
 }
 
 }  // namespace edgemill::store

@@ -1,6 +1,7 @@
 // How a mirror knows its rows again: each stored element has two 64-bit hashes of the row that wrote it.
 #pragma once
 
+#include <mutex>
 #include <unordered_map>
 #include <vector>
 
@@ -29,7 +30,8 @@ class HashedElements {
   const Bitmap& elements() const { return elements_; }
   // Any thread may call this.
   std::vector<Match> find(const std::vector<Hash128>& rows) const;
-  // Takes the next of the other elements that have both of that one's hashes, or gives `none`.
+  bool has_twins(std::uint64_t element) const { return with_twins_.contains(element); }
+  // Takes the next of the elements that have both of that one's hashes, itself among them, or gives `none`.
   std::uint64_t take_twin(std::uint64_t element);
   // Frees its memory, after the last find().
   void drop_index() { slots_ = LargeVector<std::uint64_t>(); }
@@ -41,13 +43,15 @@ class HashedElements {
   };
 
   std::size_t home(const Hash128& hash) const;
-  // The slot of an element with both hashes, or else the empty one where such an element belongs.
-  std::size_t probe(const Hash128& hash, Column& hashes, Match& match) const;
+  // From `at`, the slot of an element with both hashes, or else the empty one where such an element belongs.
+  std::size_t probe(const Hash128& hash, std::size_t at, Column& hashes, Match& match) const;
+  void insert_range(std::uint64_t begin, std::uint64_t end, std::mutex& twins_mutex);
 
   Column hashes_;
   Bitmap elements_;
   LargeVector<std::uint64_t> slots_;  // 0, or some bits of the hash above one more than the element
-  std::unordered_map<std::uint64_t, Twins> twins_;
+  std::unordered_map<std::uint64_t, Twins> twins_;  // by the one that is in the table
+  Bitmap with_twins_;
 };
 
 }  // namespace edgemill::store

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "core/threads.h"
+
 namespace edgemill::store {
 namespace {
 
@@ -60,6 +62,27 @@ void Snapshot::apply_deleted_links(const std::vector<const Part*>& parts) {
       }
     }
     if (dead) dead_links_[info.first_link] = dead;
+  }
+}
+
+void Snapshot::hide_edges(const Bitmap& edges) {
+  auto deleted = std::make_shared<Bitmap>(*deleted_edges_);
+  deleted->grow(edges.size());
+  for (std::size_t word = 0; word * 64 < edges.size(); ++word) deleted->words()[word] |= edges.words()[word];
+  deleted_edges_ = deleted;
+  for (const auto& part : parts_) {
+    const PartInfo& info = part->info();
+    if (!is_adjacency(info.kind) || edges.next(info.first) == edges.size()) continue;
+    const auto offsets = part->edge_offsets();
+    auto dead = dead_links(*part) != nullptr ? std::make_shared<Bitmap>(*dead_links(*part))
+                                             : std::make_shared<Bitmap>();
+    dead->grow(info.count);
+    parallel_ranges(info.count, 64 << 10, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t at = begin; at < end; ++at)
+        dead->words()[at / 64] |= static_cast<std::uint64_t>(edges.contains(info.first + offsets[at]))
+                                  << (at % 64);
+    });
+    dead_links_[info.first_link] = dead;
   }
 }
 

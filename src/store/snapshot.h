@@ -34,6 +34,9 @@ class Snapshot {
   // For a part that deletes nothing and is no adjacency.
   void replace(const Part& old, PartInfo info);
 
+  // Makes these edges count as deleted, in a copy that is only read.
+  void hide_edges(const Bitmap& edges);
+
   const Bitmap& deleted_vertices() const { return *deleted_vertices_; }
   const Bitmap& deleted_edges() const { return *deleted_edges_; }
   // The positions in an adjacency whose edges are deleted. Null if there are none.

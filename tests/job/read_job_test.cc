@@ -123,7 +123,7 @@ TEST(ReadJob, ReportsEveryMistakeOnceAndInOrder) {
 into: b
 sources:
   a: {path: "${EDGEMILL_UNSET}", delimeter: ";"}
-  b: {url: "mysql://app:hunter2@localhost/shop", table: t}
+  b: {catalog: redis.properties, table: t}
 vertices:
   - {lable: v, source: a, id: {x: y}, mode: mirorr}
 edges:
@@ -132,7 +132,7 @@ edges:
       ElementsAre("job.yaml, line 2: \"into\" is given twice, first on line 1\n  fix: keep one of them",
                   HasSubstr("line 4: ${EDGEMILL_UNSET} has no value"),
                   HasSubstr("has no key \"delimeter\"\n  fix: did you mean \"delimiter\"?"),
-                  "job.yaml, line 5: \"table\" is not supported in this release",
+                  "job.yaml, line 5: \"catalog\" is not supported in this release",
                   HasSubstr("line 7: \"id\" must be a single value, not a map"),
                   HasSubstr("did you mean \"mirror\"?"), HasSubstr("did you mean \"label\"?"),
                   HasSubstr("line 9: \"from\" must be a map"),
@@ -155,7 +155,7 @@ TEST(ReadJob, NamesTheCause) {
       {"sources:\n  a:\n    path: a\n    comment: #\n", "line 4: \"comment\" has no value"},
       {"sources:\n  a:\n    delimiter: |\n    path: a\n", "line 3: \"delimiter\" is empty"},
       {"sources: {a: {path:a.csv}}", "put a space after the colon"},
-      {"sources: {a: {path: a, header: false}}", "header: [src, dst]"},
+      {"sources: {a: {path: a, header: src}}", "header: [src, dst]"},
       {"sources: {a: {path: a, skip_lines: -1}}", "a number of lines"},
       {"sources: {a: {path: []}}", "empty list"},
       {"sources: {a: {path: '${A'}}", "no closing }"},

@@ -1,28 +1,20 @@
-#include "pipeline/connectors.h"
+#include "pipeline/targets.h"
 
-#include "connectors/files/file_source.h"
-#include "connectors/kafka/kafka_source.h"
+#include "pipeline/table_outputs.h"
 #include "store/store_target.h"
 
 namespace edgemill::pipeline {
 
-std::unique_ptr<Source> open_source(const SourceSpec& spec, const Job& job, const SourceOptions& options) {
-  if (spec.url.starts_with("kafka:")) return open_kafka_source(spec, options);
-  if (!spec.url.empty()) {
-    // Only the scheme is shown, since the rest may hold a password.
-    throw UsageError(Problem{.what = spec.url.substr(0, spec.url.find(':')) +
-                                     ": sources are not supported in this release"});
-  }
-  if (!spec.client.empty()) {
-    throw UsageError(
-        Problem{.what = "client applies only to a source that has a url", .fix = "remove client"});
-  }
-  return open_file_source(spec, job.folder, options);
+std::filesystem::path state_folder(const Job& job, const LoadOptions* options) {
+  if (!job.into.empty()) return (job.folder / job.into).lexically_normal();
+  if (options != nullptr && !options->state.empty()) return options->state;
+  return (job.folder / (job.file.empty() ? "job" : std::filesystem::path(job.file).stem()).concat(".state"))
+      .lexically_normal();
 }
 
 std::unique_ptr<Target> open_target(const Job& job, const LoadOptions* options, FileSystem& files,
                                     Findings& findings) {
-  if (job.into.empty()) {
+  if (job.into.empty() && (job.tables.empty() || !job.vertices.empty() || !job.edges.empty())) {
     if (options != nullptr)
       findings.mistake(0, "the job has no target", "add `into: NAME.graph`, or give --into");
     return nullptr;
@@ -36,7 +28,12 @@ std::unique_ptr<Target> open_target(const Job& job, const LoadOptions* options, 
   std::optional<store::WriteOptions> write;
   if (options != nullptr) write = {options->memory, options->stop};
   try {
-    return store::open_store_target({&files, job.folder / job.into}, write);
+    const std::filesystem::path folder =
+        job.into.empty() ? state_folder(job, options) : job.folder / job.into;
+    auto graph = store::open_store_target({&files, folder}, write);
+    return job.tables.empty() || options == nullptr
+               ? std::move(graph)
+               : add_table_outputs(std::move(graph), job, *options, folder, findings);
   } catch (const UsageError& error) {
     findings.add(error.problems().front());
     return nullptr;

@@ -6,7 +6,8 @@
 
 namespace edgemill::pipeline {
 
-std::unique_ptr<Source> open_source(const SourceSpec& spec, const Job& job, const SourceOptions& options);
+// Where the job's positions and rejects are kept.
+std::filesystem::path state_folder(const Job& job, const LoadOptions* options);
 
 // The job's target, to write with these options or, if they are null, only to read. Null after a mistake.
 std::unique_ptr<Target> open_target(const Job& job, const LoadOptions* options, FileSystem& files,

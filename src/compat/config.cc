@@ -1,0 +1,172 @@
+#include "compat/config.h"
+
+#include <charconv>
+#include <cstring>
+#include <fstream>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <re2/re2.h>
+#include <yaml-cpp/emitter.h>
+
+#include "edgemill/error.h"
+
+namespace edgemill::compat {
+namespace {
+
+constexpr const char* variable_key = "${}";
+
+void emit(YAML::Emitter& out, const Json& value, bool is_rule) {
+  if (value.is_object() && value.contains(variable_key)) {
+    out << YAML::DoubleQuoted << "${" + value[variable_key].get<std::string>() + '}';
+  } else if (value.is_object()) {
+    out << (value.empty() ? YAML::Flow : YAML::Block) << YAML::BeginMap;
+    for (const auto& [key, item] : value.items()) {
+      emit(out, key, false);
+      emit(out, item, key == "rules");
+    }
+    out << YAML::EndMap;
+  } else if (value.is_array()) {
+    out << (is_rule || (!value.empty() && value[0].is_object()) ? YAML::Block : YAML::Flow) << YAML::BeginSeq;
+    for (const Json& item : value) emit(out, item, is_rule);
+    out << YAML::EndSeq;
+  } else if (!value.is_string()) {
+    out << value.dump();
+  } else if (std::string text = value; is_rule) {
+    out << YAML::Literal << text;
+  } else {
+    static const RE2 plain(R"([\w/][\w/.-]*)");
+    RE2::GlobalReplace(&text, R"(\$\{)", "$${");
+    out << (RE2::FullMatch(text, plain) ? YAML::Auto : YAML::DoubleQuoted) << text;
+  }
+}
+
+}  // namespace
+
+Config::Config(const std::filesystem::path& file, const std::string& text) : file_(file) {
+  constexpr int deepest = 100;
+  const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
+    if (depth > deepest)
+      throw UsageError(
+          Problem{.file = file_, .what = fmt::format("values are nested more than {} deep", deepest)});
+    return true;
+  };
+  try {
+    root_ = std::make_shared<Json>(Json::parse(text, limit_depth, true, true));
+    value_ = root_.get();
+  } catch (const Json::parse_error& error) {
+    // The parser's own message quotes the text, which may be a password.
+    const std::string before = text.substr(0, error.byte > 0 ? error.byte - 1 : 0);
+    throw UsageError(Problem{.file = file_,
+                             .line = std::ranges::count(before, '\n') + 1,
+                             .what = fmt::format("this is not JSON, from character {} of the line",
+                                                 before.size() - (before.rfind('\n') + 1) + 1),
+                             .fix = "look for a missing comma, quote or bracket, a variable with no value, "
+                                    "or text that is not UTF-8"});
+  }
+}
+
+Config Config::operator[](const std::string& key) const {
+  static const Json absent;
+  if (*this && !is_object()) refuse("must be an object");
+  Config child = *this;
+  child.value_ = value_->contains(key) ? &(*value_)[key] : &absent;
+  child.place_ += (place_.empty() ? "" : ".") + key;
+  return child;
+}
+
+Config Config::required(const std::string& key) const {
+  Config child = (*this)[key];
+  if (child.items().empty()) child.refuse("is missing or empty");
+  return child;
+}
+
+std::vector<Config> Config::items() const {
+  if (!value_->is_array()) return std::vector(*this ? 1 : 0, *this);
+  std::vector all(value_->size(), *this);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    all[i].value_ = &(*value_)[i];
+    all[i].place_ += fmt::format("[{}]", i);
+  }
+  return all;
+}
+
+std::string Config::text(const std::string& otherwise) const {
+  if (value_->is_structured()) refuse("must be a single value");
+  return !*this ? otherwise : value_->is_string() ? value_->get<std::string>() : value_->dump();
+}
+
+std::vector<std::string> Config::texts() const {
+  std::vector<std::string> all;
+  for (const Config& item : items()) all.push_back(item.text());
+  return all;
+}
+
+double Config::number(double otherwise) const {
+  if (*this && !RE2::FullMatch(text(), R"(\s*(-?[\d.]+(?:[eE][-+]?\d+)?)\s*)", &otherwise))
+    refuse("must be a number");
+  return otherwise;
+}
+
+std::int64_t Config::count() const {
+  std::int64_t whole = 0;
+  if (!RE2::FullMatch(text(), R"(\s*(\d+)\s*)", &whole)) refuse("must be a whole number from 0");
+  return whole;
+}
+
+bool Config::boolean(bool otherwise) const { return *this ? choice({"true", "false"}) == "true" : otherwise; }
+
+std::string Config::choice(const std::vector<std::string>& words) const {
+  std::string word = lower_case(text(words[0]));
+  if (std::ranges::none_of(words, [&](const std::string& known) { return lower_case(known) == word; }))
+    refuse(fmt::format("is \"{}\", which is not supported", text()),
+           fmt::format("use one of {}", fmt::join(words, ", ")));
+  return lower_case(word);
+}
+
+void Config::refuse(const std::string& what, const std::string& fix) const {
+  throw UsageError(
+      Problem{.file = file_, .what = (place_.empty() ? "the file" : place_) + ' ' + what, .fix = fix});
+}
+
+std::string read_text(const std::filesystem::path& file) {
+  constexpr std::size_t most_bytes = 4 << 20;
+  std::ifstream input(file, std::ios::binary);
+  std::string text(most_bytes + 1, '\0');
+  input.read(text.data(), std::ssize(text));
+  if (!input && !input.eof())
+    throw UsageError(Problem{.file = file, .what = fmt::format("cannot read it: {}", std::strerror(errno))});
+  text.resize(input.gcount());
+  if (text.size() > most_bytes)
+    throw UsageError(
+        Problem{.file = file, .what = fmt::format("it may have at most {} MiB", most_bytes >> 20)});
+  return text;
+}
+
+std::string lower_case(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
+}
+
+std::string to_yaml(const Json& job) {
+  YAML::Emitter out;
+  emit(out, job, false);
+  return std::string(out.c_str()) + '\n';
+}
+
+Json variable(const std::string& name) { return {{variable_key, name}}; }
+
+std::string rule_text(const std::string& text) {
+  std::string literal = "'";
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto c = static_cast<unsigned char>(text[i]);
+    if (c < ' ' || c == 0x7F || (c == '$' && text[i + 1] == '{')) {
+      literal += fmt::format("\\u{:04x}", c);
+    } else {
+      literal += (c == '\\' || c == '\'' ? "\\" : "") + text.substr(i, 1);
+    }
+  }
+  return literal + '\'';
+}
+
+}  // namespace edgemill::compat

@@ -1,0 +1,31 @@
+// A DataX job on its way to becoming ours: the reader, the transformers and the writer each add their part.
+#pragma once
+
+#include <functional>
+
+#include "compat/config.h"
+#include "edgemill/job.h"
+
+namespace edgemill::compat {
+
+struct DataxTranslation {
+  Json sources = Json::object();
+  Json column_types;  // null: as the source has them
+  std::vector<std::string> rules;
+  std::optional<std::size_t> transformer_rule;
+  Json tables = Json::array();
+  Variables secrets;
+  bool may_connect = false;  // to choose among a reader's URLs
+  // What the writer does to its folder, outside the job.
+  std::function<void()> before = [] {};
+  std::function<void()> after = [] {};
+
+  // The `client` of a reader's or a writer's parameters.
+  Json login(const Config& parameters, const std::string& url, const std::string& password_variable);
+};
+
+void add_reader(const Config& reader, std::int64_t channels, DataxTranslation& job);
+void add_transformers(const Config& transformers, DataxTranslation& job);
+void add_writer(const Config& writer, const std::string& into, DataxTranslation& job);
+
+}  // namespace edgemill::compat

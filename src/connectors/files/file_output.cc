@@ -1,0 +1,247 @@
+#include "connectors/files/file_output.h"
+
+#include <iconv.h>
+
+#include <arrow/api.h>
+#include <arrow/compute/api_vector.h>
+#include <arrow/io/compressed.h>
+#include <arrow/util/compression.h>
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "connectors/files/byte_streams.h"
+#include "core/arrow_status.h"
+#include "core/names.h"
+#include "formats/table_writer.h"
+
+namespace edgemill {
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::vector<std::string> formats = {"csv", "tsv", "jsonl", "parquet"};
+const std::map<std::string, arrow::Compression::type> codecs = {{".gz", arrow::Compression::GZIP},
+                                                                {".bz2", arrow::Compression::BZ2},
+                                                                {".zst", arrow::Compression::ZSTD},
+                                                                {".lz4", arrow::Compression::LZ4_FRAME}};
+
+std::string extension_of(const fs::path& path) { return fold_name(path.extension().string()); }
+
+std::string format_of(const TableMapping& spec) {
+  if (!spec.format.empty()) return fold_name(spec.format);
+  const fs::path path = spec.into;
+  const std::string extension = extension_of(codecs.contains(extension_of(path)) ? path.stem() : path);
+  if (extension == ".json" || extension == ".ndjson") return "jsonl";
+  return extension.empty() || extension == ".txt" ? "csv" : extension.substr(1);
+}
+
+// Each text is converted alone, so a byte order mark must not be part of it.
+class Encoder {
+ public:
+  explicit Encoder(const std::string& encoding)
+      : handle_(iconv_open(fold_name(encoding) == "utf-16" ? "UTF-16LE" : encoding.c_str(), "UTF-8"),
+                iconv_close) {}
+
+  // Re-encodes the text from `start` on. Removes it and returns false if the encoding lacks a character.
+  bool convert(std::string& text, std::size_t start) const {
+    std::string given = text.substr(start);
+    text.resize(start + 4 * given.size());
+    char* in = given.data();
+    char* out = text.data() + start;
+    std::size_t in_left = given.size();
+    std::size_t out_left = 4 * given.size();
+    const bool is_exact = iconv(handle_.get(), &in, &in_left, &out, &out_left) == 0;
+    text.resize(is_exact ? text.size() - out_left : start);
+    return is_exact;
+  }
+
+ private:
+  std::unique_ptr<void, decltype(&iconv_close)> handle_;
+};
+
+class Action final : public PreparedWrite {
+ public:
+  explicit Action(std::function<void()> action) : action_(std::move(action)) {}
+  void write() override { action_(); }
+
+ private:
+  std::function<void()> action_;
+};
+
+class Output final : public FileOutput {
+ public:
+  Output(const MappingShape& mapping, const fs::path& folder, std::int64_t version, bool starts_afresh,
+         const std::stop_token& stop)
+      : spec_(*mapping.table),
+        path_(spec_.into == "-" ? "-" : folder / spec_.into),
+        is_part_(spec_.into.ends_with('/')) {
+    const std::string format = format_of(spec_);
+    std::error_code error;
+    if (path_.has_parent_path()) fs::create_directories(path_.parent_path(), error);
+    if (is_part_) name_part(format, version, starts_afresh);
+    stream_ = file_ = std::make_shared<FileWriter>(path_, stop);
+    if (codecs.contains(extension_of(path_))) {
+      codec_ = require(arrow::util::Codec::Create(codecs.at(extension_of(path_))));
+      stream_ = require(arrow::io::CompressedOutputStream::Make(codec_.get(), file_));
+    }
+    arrow::FieldVector fields;
+    for (const auto& [name, type] : mapping.properties) fields.push_back(arrow::field(name, type));
+    if (format == "parquet") {
+      parquet_.emplace(fields, file_);
+    } else if (format == "jsonl") {
+      format_ = json_format(names_of(mapping.properties));
+    } else {
+      start_delimited(format, names_of(mapping.properties));
+    }
+  }
+
+  std::unique_ptr<MappingWriter> writer() override { return std::make_unique<Writer>(*this); }
+
+  void commit() override {
+    if (parquet_) parquet_->finish();
+    require(stream_->Close(), file_->name());
+    if (!is_part_ || rows_ > 0) file_->commit();
+    for (const fs::path& part : stale_parts_) fs::remove(part);
+  }
+
+ private:
+  class Writer final : public MappingWriter {
+   public:
+    explicit Writer(Output& output) : output_(output) {}
+    std::unique_ptr<PreparedWrite> prepare(Elements& elements) override {
+      return std::make_unique<Action>(output_.parquet_ ? output_.prepare_columns(elements)
+                                                       : output_.prepare_lines(elements));
+    }
+    ElementCounts finish() override { return {.created = output_.rows_}; }
+
+   private:
+    Output& output_;
+  };
+
+  // A load that was cut short may have left this version's file, which is then replaced.
+  void name_part(const std::string& format, std::int64_t version, bool starts_afresh) {
+    static const RE2 part_name(R"(part-(\d{8})\.\w+)");
+    const fs::path folder = path_;
+    path_ /= fmt::format("part-{:08}.{}", version, format);
+    std::error_code error;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+      std::int64_t number = 0;
+      if (!RE2::FullMatch(entry.path().filename().string(), part_name, &number) || entry.path() == path_)
+        continue;
+      if (starts_afresh) {
+        stale_parts_.push_back(entry.path());
+      } else if (number > version) {
+        throw UsageError(
+            Problem{.file = entry.path(),
+                    .what = "this is from a load that the job's state does not know of",
+                    .fix = "load with --reload to replace the folder's parts, or choose another folder"});
+      }
+    }
+  }
+
+  void start_delimited(const std::string& format, const std::vector<std::string>& names) {
+    const CsvStyle style{!spec_.delimiter.empty() ? spec_.delimiter
+                         : format == "tsv"        ? "\t"
+                                                  : ",",
+                         spec_.quote.value_or("\""), spec_.null_value, spec_.guard_formulas};
+    format_ = csv_format(style);
+    std::string start = fold_name(spec_.encoding) == "utf-16" ? "\uFEFF" : "";
+    if (spec_.has_header) start += csv_header(names, style) + '\n';
+    if (!is_utf8(spec_.encoding) && !Encoder(spec_.encoding).convert(start, 0))
+      throw UsageError(Problem{.file = file_->name(),
+                               .what = "a column's name cannot be written in " + spec_.encoding,
+                               .fix = "rename it"});
+    require(stream_->Write(start), file_->name());
+  }
+
+  std::function<void()> prepare_lines(Elements& elements) {
+    const auto encoder = is_utf8(spec_.encoding) ? nullptr : std::make_unique<Encoder>(spec_.encoding);
+    const bool is_terminal = file_->is_terminal();
+    std::string text;
+    std::int64_t rows = 0;
+    for (std::int64_t row = 0; row < elements.count; ++row) {
+      if (elements.live[row] == 0) continue;
+      const std::size_t start = text.size();
+      format_(text, elements.properties, row);
+      end_line(text, start, is_terminal);
+      if (!encoder || encoder->convert(text, start)) {
+        ++rows;
+      } else {
+        elements.reject(row, 0, fmt::format("the row has a character that {} lacks", spec_.encoding),
+                        "write UTF-8, or replace the character by a rule");
+      }
+    }
+    return [this, rows, text = std::move(text)] {
+      require(stream_->Write(text), file_->name());
+      rows_ += rows;
+    };
+  }
+
+  std::function<void()> prepare_columns(const Elements& elements) {
+    arrow::BooleanBuilder builder;
+    require(builder.AppendValues(elements.live.data(), elements.count));
+    const auto live = require(builder.Finish());
+    arrow::ArrayVector columns;
+    for (const auto& column : elements.properties)
+      columns.push_back(require(arrow::compute::Filter(column, live)).make_array());
+    return [this, columns] {
+      parquet_.value().add(columns);
+      rows_ += columns[0]->length();
+    };
+  }
+
+  const TableMapping& spec_;
+  fs::path path_;
+  bool is_part_;
+  std::vector<fs::path> stale_parts_;
+  std::shared_ptr<FileWriter> file_;
+  std::unique_ptr<arrow::util::Codec> codec_;
+  std::shared_ptr<arrow::io::OutputStream> stream_;
+  std::optional<ParquetWriter> parquet_;
+  RowFormat format_;
+  std::int64_t rows_ = 0;
+};
+
+}  // namespace
+
+std::vector<Problem> check_file_output(const TableMapping& spec) {
+  std::vector<Problem> problems;
+  const auto refuse_if = [&](bool is_wrong, std::string what, std::string fix) {
+    if (is_wrong) problems.push_back({.what = std::move(what), .fix = std::move(fix)});
+  };
+  const std::string format = format_of(spec);
+  const bool is_delimited = format != "jsonl" && format != "parquet";
+  refuse_if(std::ranges::count(formats, format) == 0, quote(format) + " is not a format that can be written",
+            "give format: csv, tsv, jsonl or parquet");
+  refuse_if(format == "parquet" && codecs.contains(extension_of(spec.into)), "Parquet is compressed already",
+            "end the name in .parquet");
+  refuse_if(!is_delimited && (!spec.encoding.empty() || !spec.delimiter.empty() || spec.quote ||
+                              !spec.null_value.empty() || !spec.has_header || spec.guard_formulas),
+            "encoding, delimiter, quote, null_value, header and guard_formulas apply only to csv and tsv",
+            "remove them");
+  refuse_if(spec.quote && spec.quote->size() > 1, "quote must be one character", "give one, or none");
+  refuse_if(!spec.table.empty() || !spec.key.empty() || spec.on_conflict || !spec.before.empty() ||
+                !spec.after.empty() || !spec.client.empty(),
+            "table, key, on_conflict, before, after and client apply only to a database",
+            "remove them, or make `into` a database's URL");
+  refuse_if(spec.into.ends_with('/') && spec.mode == Mode::mirror,
+            "a folder gains a file with each version, so it is no mirror",
+            "name one file, or use mode: append");
+  refuse_if(!spec.into.ends_with('/') && spec.into != "-" && spec.mode == Mode::append,
+            "a file is written whole, so rows cannot be appended to it",
+            "use mode: mirror, or end `into` with a slash to get a file for each version");
+  try {
+    check_encoding(spec.encoding);
+  } catch (const UsageError& error) {
+    problems.push_back(error.problems()[0]);
+  }
+  return problems;
+}
+
+std::unique_ptr<FileOutput> open_file_output(const MappingShape& mapping, const fs::path& folder,
+                                             std::int64_t version, bool starts_afresh,
+                                             const std::stop_token& stop) {
+  return std::make_unique<Output>(mapping, folder, version, starts_afresh, stop);
+}
+
+}  // namespace edgemill

@@ -1,0 +1,45 @@
+#include "pipeline/sources.h"
+
+#include "connectors/files/file_source.h"
+#include "connectors/kafka/kafka_source.h"
+#include "connectors/sql/sql_source.h"
+
+namespace edgemill::pipeline {
+
+std::shared_ptr<sql::Session> SourceOpener::session_for(const SourceSpec& spec,
+                                                        const SourceOptions& options) {
+  const sql::Address address = sql::parse_address(spec.url, spec.client, job_.folder);
+  // In SQLite a reader keeps a writer from committing.
+  const bool is_written =
+      address.brand == sql::Brand::sqlite && std::ranges::any_of(job_.tables, [&](const TableMapping& table) {
+        return table.into.find("sqlite:") != std::string::npos &&
+               sql::parse_address(table.into, {}, job_.folder).settings == address.settings;
+      });
+  auto& session = sessions_[address];
+  if (!session)
+    session = std::make_shared<sql::Session>(address, !options.follows && !is_written, options.stop);
+  return session;
+}
+
+std::unique_ptr<Source> SourceOpener::open(const SourceSpec& spec, const SourceOptions& options) {
+  if (sql::is_database_url(spec.url)) return sql::open_source(spec, session_for(spec, options));
+  if (!spec.table.empty() || !spec.query.empty() || !spec.order_by.empty() || !spec.split_by.empty() ||
+      !spec.cursor.empty() || !spec.lookback.empty()) {
+    throw UsageError(
+        Problem{.what = "table, query, order_by, split_by, cursor and lookback apply only to a database",
+                .fix = "give a url that starts with postgresql://, mysql://, sqlite: or odbc:"});
+  }
+  if (spec.url.starts_with("kafka:")) return open_kafka_source(spec, options);
+  if (!spec.url.empty()) {
+    // Only the scheme is shown, since the rest may hold a password.
+    throw UsageError(Problem{.what = spec.url.substr(0, spec.url.find(':')) +
+                                     ": sources are not supported in this release"});
+  }
+  if (!spec.client.empty()) {
+    throw UsageError(
+        Problem{.what = "client applies only to a source that has a url", .fix = "remove client"});
+  }
+  return open_file_source(spec, job_.folder, options);
+}
+
+}  // namespace edgemill::pipeline

@@ -1,0 +1,179 @@
+// Tables commit first and the graph last. After a crash between the two the rows are written again, which
+// changes nothing, except in an SQL table that has no key. For that, a mark in the graph's folder says that
+// a commit was under way.
+#include "pipeline/table_outputs.h"
+
+#include <fmt/format.h>
+
+#include "connectors/files/file_output.h"
+#include "connectors/sql/sql_output.h"
+#include "core/file_system.h"
+#include "core/names.h"
+
+namespace edgemill::pipeline {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path mark_for(const fs::path& state, std::int64_t version) {
+  return state / fmt::format(".committing-{}", version);
+}
+
+class Transaction final : public TargetTransaction {
+ public:
+  Transaction(std::unique_ptr<TargetTransaction> graph, const Job& job, std::stop_token stop,
+              const fs::path& state, std::int64_t version, bool is_reload)
+      : graph_(std::move(graph)),
+        job_(job),
+        stop_(std::move(stop)),
+        mark_(mark_for(state, version)),
+        version_(version),
+        is_reload_(is_reload) {}
+
+  std::unique_ptr<MappingWriter> write(const MappingShape& mapping) override {
+    const TableMapping* table = mapping.table;
+    if (table == nullptr) return graph_->write(mapping);
+    if (!sql::is_database_url(table->into))
+      return files_.emplace_back(open_file_output(mapping, job_.folder, version_, is_reload_, stop_))
+          ->writer();
+    may_double_ = may_double_ || JobMapping{.spec = table, .table = table}.doubles_rows();
+    const sql::Address address = sql::parse_address(table->into, table->client, job_.folder);
+    return databases_.try_emplace(address, address, stop_).first->second.write(mapping);
+  }
+
+  void reject(const MappingShape& mapping, const Reject& row) override { graph_->reject(mapping, row); }
+  void take_rejects(const std::string& mapping, const std::function<bool(std::string_view)>& is_chosen,
+                    const std::function<void(Reject)>& each) override {
+    graph_->take_rejects(mapping, is_chosen, each);
+  }
+  void remember(const std::string& mapping, const MappingState& state) override {
+    graph_->remember(mapping, state);
+  }
+  bool has_changes() const override {
+    return !files_.empty() || !databases_.empty() || graph_->has_changes();
+  }
+  store::Stage* stage() override { return graph_->stage(); }
+
+  void commit(const Counts& counts) override {
+    FileSystem& files = local_file_system();
+    const bool is_marked = may_double_ && files.exists(mark_.parent_path());
+    if (is_marked) {
+      files.open(mark_, OpenMode::create);
+      files.sync_folder(mark_.parent_path());
+    }
+    for (auto& [address, output] : databases_) {
+      try {
+        output.commit();
+      } catch (const sql::Failure& failure) {
+        if (is_marked && failure.cause != sql::Failure::connection && databases_.size() == 1)
+          files.remove(mark_);
+        throw;
+      }
+    }
+    for (const auto& file : files_) file->commit();
+    graph_->commit(counts);
+    if (files.exists(mark_)) files.remove(mark_);
+  }
+
+ private:
+  std::unique_ptr<TargetTransaction> graph_;
+  const Job& job_;
+  std::stop_token stop_;
+  fs::path mark_;
+  std::int64_t version_;
+  bool is_reload_;
+  bool may_double_ = false;
+  std::vector<std::unique_ptr<FileOutput>> files_;
+  std::map<sql::Address, sql::Output> databases_;
+};
+
+class TableTarget final : public Target {
+ public:
+  TableTarget(std::unique_ptr<Target> graph, const Job& job, std::stop_token stop, fs::path state)
+      : graph_(std::move(graph)), job_(job), stop_(std::move(stop)), state_(std::move(state)) {}
+
+  std::int64_t version() const override { return graph_->version(); }
+  Graph graph() const override { return graph_->graph(); }
+  Schema schema() const override { return graph_->schema(); }
+  MappingStates mapping_states() const override { return graph_->mapping_states(); }
+  void tidy(const std::optional<Retention>& keep) override { graph_->tidy(keep); }
+
+  std::unique_ptr<TargetTransaction> begin(const Schema& schema, const std::optional<Reset>& reset) override {
+    return std::make_unique<Transaction>(graph_->begin(schema, reset), job_, stop_, state_, version() + 1,
+                                         reset.has_value());
+  }
+
+ private:
+  std::unique_ptr<Target> graph_;
+  const Job& job_;
+  std::stop_token stop_;
+  fs::path state_;
+};
+
+std::vector<Problem> check_database_output(const MappingPlan& plan, const fs::path& folder, bool is_planned) {
+  const TableMapping& spec = *plan.job.table;
+  if (spec.table.empty()) return {{.what = "rows for a database need a table", .fix = "add table: NAME"}};
+  if (!spec.format.empty() || !spec.encoding.empty() || !spec.delimiter.empty() || spec.quote ||
+      !spec.null_value.empty() || !spec.has_header || spec.guard_formulas)
+    return {
+        {.what =
+             "format, encoding, delimiter, quote, null_value, header and guard_formulas apply only to files",
+         .fix = "remove them"}};
+  try {
+    const sql::Address address = sql::parse_address(spec.into, spec.client, folder);
+    if (is_planned) sql::check_output(address, plan.shape);
+    return {};
+  } catch (const UsageError& error) {
+    return error.problems();
+  }
+}
+
+}  // namespace
+
+void check_table(MappingPlan& plan, const fs::path& folder, Findings& findings) {
+  const TableMapping& spec = *plan.job.table;
+  if (spec.into.empty()) return;
+  auto& columns = plan.shape.properties;
+  const bool is_planned = !plan.described.empty() && !findings.has_mistakes();
+  const bool is_database = sql::is_database_url(spec.into);
+  if (spec.mode == Mode::remove)
+    return findings.mistake(spec.line, "rows cannot be deleted from a table", "use mode: mirror");
+  if (is_planned && columns.empty())
+    return findings.mistake(spec.line, "the table has no columns",
+                            "list some, or leave `columns` out for all");
+  if (is_planned && !spec.names.empty() && !(is_database && spec.names[0] == "*")) {
+    if (spec.names.size() != columns.size())
+      return findings.mistake(
+          spec.line, fmt::format("there are {} names for {} columns", spec.names.size(), columns.size()),
+          "give one for each");
+    for (std::size_t i = 0; i < columns.size(); ++i) columns[i].name = spec.names[i];
+  }
+  if (!is_database && spec.into.find("://") != std::string::npos)
+    return findings.mistake(spec.line,
+                            spec.into.substr(0, spec.into.find("://")) + ":// is no place for a table",
+                            "give a file, a folder or a database's URL");
+  for (const Problem& problem :
+       is_database ? check_database_output(plan, folder, is_planned) : check_file_output(spec))
+    findings.mistake(spec.line, problem.what, problem.fix);
+}
+
+std::unique_ptr<Target> add_table_outputs(std::unique_ptr<Target> graph, const Job& job,
+                                          const LoadOptions& options, const fs::path& state,
+                                          Findings& findings) {
+  const fs::path mark = mark_for(state, graph->version() + 1);
+  if (local_file_system().exists(mark) && !options.reload) {
+    findings.mistake(0,
+                     "the last load was cut short as it committed to a table that has no key, so its rows "
+                     "may be there already",
+                     fmt::format("if they are there, delete them; then remove {} and load again",
+                                 printable(mark.string())));
+  }
+  for (const TableMapping& table : job.tables) {
+    const auto first = std::ranges::find(job.tables, table.into, &TableMapping::into);
+    if (&*first != &table && !table.into.empty() && table.into != "-" && !sql::is_database_url(table.into))
+      findings.mistake(table.line, "two tables go into " + quote(table.into), "give each its own");
+  }
+  return std::make_unique<TableTarget>(std::move(graph), job, options.stop, state);
+}
+
+}  // namespace edgemill::pipeline

@@ -1,0 +1,20 @@
+<!-- The reference for tests/jexl_test.py, and the peer of bench/rules.py. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>edgemill</groupId>
+  <artifactId>test-jexl</artifactId>
+  <version>0</version>
+  <packaging>pom</packaging>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-jexl3</artifactId>
+      <version>3.7.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-lang3</artifactId>
+      <version>3.22.0</version>
+    </dependency>
+  </dependencies>
+</project>
