@@ -29,8 +29,6 @@ dependencies:
   - libpq
   - mariadb-connector-c
   - unixodbc
-  - libcurl
-  - pugixml
   - re2
   - openssl
   - icu
@@ -41,8 +39,7 @@ dependencies:
   - python=3.13
   - ruff
   - mypy
-  # Kafka, Neo4j and JEXL for the tests, and the first two's own clients
+  # A Kafka broker for the tests, and its producer
   - openjdk=21
   - maven
   - python-confluent-kafka
-  - neo4j-python-driver

@@ -9,5 +9,3 @@ dependencies:
   - mysql-server
   - mysql-client
   - sqlite
-  - seaweedfs  # for S3
-  - openjdk=11  # for HugeGraph

@@ -60,7 +60,6 @@ struct MappingReport {
   std::string name;
   Counts counts;
   std::vector<Problem> first_rejects;  // a few; the graph keeps them all
-  std::int64_t elements = 0;  // that its loaded rows made, repeats included
 };
 
 struct LoadReport {

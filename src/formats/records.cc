@@ -117,7 +117,6 @@ class RecordRows final : public Rows {
       pieces_[i].push_back(rows ? rows->columns[i]
                                 : require(arrow::MakeArrayOfNull(request_.columns[i].type, 1)));
     }
-    if (rows && unrequested.empty()) unrequested = rows->unrequested;
     if (!rows) faults.push_back(std::move(fault));
     for (std::size_t i = 0; rows && i < rows->faults.size(); ++i)
       faults.emplace_back(std::move(rows->faults[i])).row += count;

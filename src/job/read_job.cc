@@ -1,7 +1,6 @@
 // From YAML to a Job. Only the shape is checked here; check() judges what the job means.
 #include <algorithm>
 #include <cerrno>
-#include <cmath>
 #include <cstring>
 #include <fstream>
 
@@ -41,7 +40,6 @@ std::string read_sign(const std::optional<Value>& value) {
 std::optional<RejectLimit> read_reject_limit(const std::optional<Value>& value) {
   const auto text = value ? value->text() : std::nullopt;
   if (!text) return std::nullopt;
-  if (*text == "unlimited") return RejectLimit{INFINITY, false};
   if (text->ends_with('%')) {
     const auto percentage = parse_number<double>(fold_name(text->substr(0, text->size() - 1)));
     if (percentage && *percentage <= 100) return RejectLimit{*percentage, true};
@@ -111,12 +109,8 @@ SourceSpec read_source(const Value& value) {
   }
   Fields fields(value, "source " + quote(source.name), "{path: accounts.csv}");
   const auto url = fields.optional("url");
-  const auto graph = fields.optional("graph");
-  const bool is_remote = fields.unsupported({"catalog"}) || url || graph;
-  source.url = graph ? "graph:" + name_of(graph) : name_of(url);
-  source.label = name_of(fields.literal("label"));
-  source.from = name_of(fields.literal("from"));
-  source.to = name_of(fields.literal("to"));
+  const bool is_remote = fields.unsupported({"catalog"}) || url;
+  source.url = name_of(url);
   source.client = job::read_settings(fields.optional("client"));
   source.table = name_of(fields.literal("table"));
   source.query = name_of(fields.optional("query"));
@@ -131,8 +125,6 @@ SourceSpec read_source(const Value& value) {
   source.delimiter = read_sign(fields.optional("delimiter"));
   source.quote = read_quote(fields.optional("quote"));
   source.comment = name_of(fields.optional("comment"));
-  source.skip_pattern = name_of(fields.optional("skip_pattern"));
-  source.compression = name_of(fields.optional("compression"));
   source.skip_lines = read_number<int>(fields.optional("skip_lines"), "a number of lines");
   if (const auto header = fields.optional("header")) read_header(*header, source);
   if (const auto infers = fields.optional("infer_types")) source.infers_types = infers->boolean() != false;
@@ -232,7 +224,9 @@ EdgeMapping read_edge_mapping(const Value& value) {
     mapping.key = key->items().empty() ? std::vector<ColumnRef>() : read_columns(key);
   }
   if (const auto missing = fields.optional("missing_vertex")) {
-    if (const auto index = missing->choice({"reject", "create", "allow"})) mapping.missing_vertex = static_cast<MissingVertex>(*index);
+    if (const auto index = missing->choice({"create", "reject"})) {
+      mapping.missing_vertex = *index == 0 ? MissingVertex::create : MissingVertex::reject;
+    }
   }
   read_mapping(fields, mapping);
   fields.finish();
@@ -245,8 +239,7 @@ TableMapping read_table_mapping(const Value& value) {
   mapping.line = value.line();
   mapping.into = name_of(fields.required("into", "FILE"));
   mapping.table = name_of(fields.literal("table"));
-  mapping.cypher = name_of(fields.optional("cypher"));
-  if (mapping.table.empty() && mapping.cypher.empty() && !mapping.into.ends_with('/')) mapping.mode = Mode::mirror;
+  if (mapping.table.empty() && !mapping.into.ends_with('/')) mapping.mode = Mode::mirror;
   mapping.names = read_names(fields.optional("names"));
   mapping.key = read_names(fields.optional("key"));
   if (const auto conflict = fields.optional("on_conflict"))
@@ -302,7 +295,6 @@ Job parse_job(const std::string& yaml, const std::filesystem::path& file, const 
   Fields fields(Value(context, job::parse_yaml(yaml, job.file), "job", 0), "the job", {});
 
   job.into = name_of(fields.optional("into"));
-  job.client = job::read_settings(fields.optional("client"));
   if (const auto sources = fields.required("sources", "{NAME: {path: FILE}}")) {
     if (sources->is_map()) {
       for (const Value& source : sources->entries()) job.sources.push_back(read_source(source));

@@ -14,7 +14,6 @@ namespace edgemill::pipeline {
 namespace {
 
 constexpr std::size_t rejects_shown = 3;
-constexpr double seconds_per_checkpoint = 1;
 
 LoadOptions paced(const LoadContext& load) {
   LoadOptions options = load.options;
@@ -29,13 +28,11 @@ struct MappingRun::Work {
   std::unique_ptr<MappedRows> rows;  // until the target has had its say
   std::unique_ptr<PreparedWrite> prepared;
   Counts counts;
-  std::int64_t elements = 0;
   std::vector<RejectedRow> rejected;
   std::vector<std::uint64_t> row_hashes;
 
   void count() {
     counts = rows->row_counts();
-    elements = std::ranges::count(rows->live, 1);
     rejected = rows->rejected_rows();
     rows.reset();
   }
@@ -58,7 +55,6 @@ bool MappingRun::has_work() {
 MappingReport MappingRun::run_window(TargetTransaction& transaction, std::optional<std::int64_t> rows,
                                      bool& has_read, Unsettled& unsettled) {
   window_ = {plan_.shape.name};
-  is_paused_ = false;
   feed_.open_window(rows);
   if (has_work()) {
     const bool is_mirror = std::exchange(is_mirror_turn_, false);
@@ -69,13 +65,7 @@ MappingReport MappingRun::run_window(TargetTransaction& transaction, std::option
     std::unique_ptr<MappingWriter> writer = transaction.write(plan_.shape);
     replay(transaction, *writer, take_rejects(transaction, is_mirror));
     const std::int64_t read_before = judged_.counts.read;
-    const bool may_pause = plan_.is_remote && !is_mirror && plan_.shape.has_fixed_order && !plan_.job.source->window;
-    bool has_begun = false;
-    const auto next = [&] {
-      is_paused_ = may_pause && std::exchange(has_begun, true) && seconds_since(load_.window_start) > seconds_per_checkpoint;
-      return is_paused_ ? std::nullopt : feed_.next();
-    };
-    stream(transaction, *writer, next, true);
+    stream(transaction, *writer, [&] { return feed_.next(); }, true);
     has_read = has_read || (!is_mirror && judged_.counts.read > read_before);
     // The verdict on all of a mapping's rows needs them all.
     if (is_mirror || (!load_.options.follow && !feed_.inputs().resumes() && !feed_.has_rows()))
@@ -141,14 +131,14 @@ void MappingRun::stream(TargetTransaction& transaction, MappingWriter& writer, c
   };
   const auto map_stage = [&](WorkPointer work) {
     if (work->piece.block) work->piece.rows = std::exchange(work->piece.block, nullptr)->decode();
-    if (load_.options.follow || plan_.job.source->window || plan_.is_remote) work->row_hashes = hash_values(*work->piece.rows);
+    if (load_.options.follow || plan_.job.source->window) work->row_hashes = hash_values(*work->piece.rows);
     work->rows = std::make_unique<MappedRows>(plan_, work->piece.rows);
     work->prepared = writer.prepare(*work->rows);
     if (!writer.rejects_on_write()) work->count();
     return work;
   };
   tbb::parallel_pipeline(
-      plan_.is_remote ? 2 : 3 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
+      3 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
       tbb::make_filter<void, WorkPointer>(tbb::filter_mode::serial_in_order, cut_stage) &
           tbb::make_filter<WorkPointer, WorkPointer>(tbb::filter_mode::parallel, map_stage) &
           tbb::make_filter<WorkPointer, void>(
@@ -158,8 +148,6 @@ void MappingRun::stream(TargetTransaction& transaction, MappingWriter& writer, c
 
 void MappingRun::write(TargetTransaction& transaction, Work& work, bool is_judged) {
   if (work.rows) {
-    work.rows->input = is_judged ? work.piece.input->unread.name : "";
-    work.rows->first_row = is_judged ? work.piece.input->rows : window_.counts.read;
     std::exchange(work.prepared, nullptr)->write();
     work.count();
   }
@@ -175,7 +163,6 @@ void MappingRun::write(TargetTransaction& transaction, Work& work, bool is_judge
   }
   note_late_columns(*work.piece.rows);
   window_.counts += work.counts;
-  window_.elements += work.elements;
   if (is_judged) guard_.add_rows_up_to((judged_.counts += work.counts).read, judged_);
   if (work.prepared) work.prepared->write();
   Feed::advance(work.piece, *work.piece.rows);

@@ -58,9 +58,9 @@ std::string describe_key(const std::optional<std::vector<Property>>& key) {
 
 class Planner {
  public:
-  Planner(const Job& job, bool is_remote, Schema schema, const MappingStates& states, const SourceOptions& reading,
+  Planner(const Job& job, Schema schema, const MappingStates& states, const SourceOptions& reading,
           Findings& findings)
-      : job_(job), is_remote_(is_remote),
+      : job_(job),
         states_(states),
         follows_(reading.follows),
         stop_(reading.stop),
@@ -183,11 +183,7 @@ class Planner {
                  source.source};
     current_->is_undescribed = follows_ && source.description.columns.empty();
     current_->described = names_of(source.description.columns);
-    current_->is_remote = is_remote_ && mapping.table == nullptr;
-    current_->shape.has_fixed_order = source.source && source.source->has_fixed_order();
-    current_->shape.line = spec.line;
-    // A server may have labels that our state has not heard of.
-    if (spec.mode == Mode::remove && !is_remote_ && !has_labels(mapping)) return;
+    if (spec.mode == Mode::remove && !has_labels(mapping)) return;
     if (spec.rules.empty()) {
       plan_elements(source.description);
     } else {
@@ -196,7 +192,6 @@ class Planner {
       current_->request.columns = rules->bind(std::move(current_->request.columns));
       current_->rules = rules;
     }
-    current_->shape.key_size = current_->key.size();
     check_mode(*current_, follows_, findings_);
     if (mapping.table != nullptr) check_table(*current_, job_.folder, findings_);
     if (mapping.source != nullptr && mapping.source->window && !mapping.source->window->column.empty()) {
@@ -217,8 +212,7 @@ class Planner {
       std::vector<Property> own;
       plan_properties(own, source, columns);
     } else if (spec.mode == Mode::remove) {
-      const bool is_known = find_named(plan_.schema.edges, mapping.label) != nullptr;
-      if (mapping.edge != nullptr) is_known ? plan_removed_key(columns) : plan_edges(source, columns);
+      if (mapping.edge != nullptr) plan_removed_key(columns);
     } else if (mapping.edge == nullptr) {
       plan_properties(find_named(plan_.schema.vertices, mapping.label)->properties, source, columns);
     } else {
@@ -316,10 +310,7 @@ class Planner {
     const bool create =
         edge != nullptr &&
         (edge->missing_vertex ? edge->missing_vertex == MissingVertex::create : label.made_by_edges);
-    const bool may_dangle = edge != nullptr && edge->missing_vertex == MissingVertex::allow;
-    if (may_dangle && !job_.into.starts_with("hugegraph") && &end == &edge->from)
-      findings_.mistake(edge->line, "only HugeGraph can store an edge without its ends", "use missing_vertex: create or reject");
-    current_->shape.ends.push_back({end.label, create, may_dangle});
+    current_->shape.ends.push_back({end.label, create});
     auto& uses = current_->ends.emplace_back();
     for (std::size_t i = 0; i < paths.size(); ++i)
       uses.push_back(use(end.id[i].name, paths[i], arrow_type(label.id_type[i])));
@@ -392,9 +383,7 @@ class Planner {
       const Type type = typed_by_job && same != uses.end()
                             ? current_->shape.properties[same - uses.begin()].type
                             : arrow::utf8();
-      // A server stores a key as a property, so it takes the name of the one that has its values, and of no other.
-      const bool is_taken = find_named(current_->shape.properties, column.name) != nullptr;
-      key.push_back({same != uses.end() ? current_->shape.properties[same - uses.begin()].name : is_taken ? "_key_" + column.name : column.name, type});
+      key.push_back({column.name, type});
       current_->key.push_back(use(column.name, path, type));
     }
     return key;
@@ -422,7 +411,6 @@ class Planner {
   }
 
   const Job& job_;
-  bool is_remote_;
   const MappingStates& states_;
   bool follows_;
   std::stop_token stop_;
@@ -440,18 +428,9 @@ class Planner {
 
 }  // namespace
 
-Plan make_plan(const Job& job, Target* target, Schema schema, const MappingStates& states, const SourceOptions& reading, Findings& findings) {
-  if (target != nullptr) target->add_outside_labels(schema);
-  return Planner(job, target != nullptr && target->is_remote(), std::move(schema), states, reading, findings).run();
-}
-
-void vet_plan(const Plan& plan, Target* target, bool is_reload, Findings& findings) {
-  if (target == nullptr || findings.has_mistakes()) return;
-  std::vector<MappingShape> shapes;
-  for (const MappingPlan& mapping : plan.mappings) {
-    if (!mapping.is_undescribed) shapes.push_back(mapping.shape);
-  }
-  for (const Problem& problem : target->vet(plan.schema, shapes, is_reload)) findings.add_to_job(problem);
+Plan make_plan(const Job& job, Schema schema, const MappingStates& states, const SourceOptions& reading,
+               Findings& findings) {
+  return Planner(job, std::move(schema), states, reading, findings).run();
 }
 
 }  // namespace edgemill::pipeline

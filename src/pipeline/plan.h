@@ -27,7 +27,6 @@ struct MappingPlan {
   std::vector<std::vector<ColumnUse>> ends;
   std::vector<ColumnUse> key;
   std::vector<ColumnUse> properties;
-  bool is_remote = false;  // as Target::is_remote
   bool is_undescribed = false;  // its source is followed and has no rows yet, so it cannot run
 };
 
@@ -44,10 +43,7 @@ struct Plan {
 };
 
 // `schema` and `states` are what the target has. The plan can be run only if no mistake was found.
-Plan make_plan(const Job& job, Target* target, Schema schema, const MappingStates& states, const SourceOptions& reading,
+Plan make_plan(const Job& job, Schema schema, const MappingStates& states, const SourceOptions& reading,
                Findings& findings);
-
-// Adds what the target, if there is one, cannot honour.
-void vet_plan(const Plan& plan, Target* target, bool is_reload, Findings& findings);
 
 }  // namespace edgemill::pipeline

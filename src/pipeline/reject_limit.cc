@@ -1,7 +1,5 @@
 #include "pipeline/reject_limit.h"
 
-#include <cmath>
-
 #include <fmt/format.h>
 
 #include "core/names.h"
@@ -45,7 +43,6 @@ void RejectGuard::add_reject(std::int64_t row, const MappingReport& report) {
 }
 
 void RejectGuard::finish(const MappingReport& report) const {
-  if (limit_ && std::isinf(limit_->value)) return;
   if (rejected_ > 0 && rejected_ == report.counts.read) {
     fail(report,
          rejected_ == 1 ? "rejected its only row" : fmt::format("rejected all of its {} rows", rejected_),

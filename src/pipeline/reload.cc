@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include "core/names.h"
-#include "pipeline/targets.h"
 
 namespace edgemill::pipeline {
 namespace {
@@ -24,10 +23,10 @@ std::string without_leniencies(const std::string& definition) {
 
 }  // namespace
 
-std::string job_identity(const Job& job, const LoadOptions* options) {
+std::string job_identity(const Job& job) {
   std::error_code ignored;
   return job.file.empty() ? ""
-                          : std::filesystem::proximate(job.file, state_folder(job, options), ignored).string();
+                          : std::filesystem::proximate(job.file, job.folder / job.into, ignored).string();
 }
 
 std::vector<JobMapping> edited_mappings(const Job& job, const MappingStates& states, bool for_retry) {
@@ -41,8 +40,9 @@ std::vector<JobMapping> edited_mappings(const Job& job, const MappingStates& sta
   return mappings;
 }
 
-Reset plan_reload(const Job& job, const std::string& identity, const MappingStates& states, Schema& schema, Findings& findings) {
+Reset plan_reload(const Job& job, const MappingStates& states, Schema& schema, Findings& findings) {
   const std::vector<JobMapping> mappings = list_mappings(job);
+  const std::string identity = job_identity(job);
   Reset reset;
   // By whether they are edges, and their name.
   std::set<std::pair<bool, std::string>> own_labels;

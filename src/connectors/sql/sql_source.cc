@@ -232,8 +232,6 @@ class SqlSource final : public Source {
              .is_done = from.is_whole && from.hash == sighting().stamp}};
   }
 
-  bool has_fixed_order() const override { return false; }
-
   void refresh() override {
     const std::int64_t turn = origin_->session->turn();
     if (std::exchange(turn_, turn) == turn) return;
