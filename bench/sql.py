@@ -24,13 +24,13 @@ def fill(database: Database, table: str, rows: int) -> None:
         "sqlite": "datetime(1700000000 + i, 'unixepoch')",
         "mysql": "FROM_UNIXTIME(1700000000 + i)",
     }.get(database.brand, "to_timestamp(1700000000 + i)")
-    database.sql(
-        f"CREATE TABLE {table} (id BIGINT PRIMARY KEY, name VARCHAR(40), account INTEGER, amount DECIMAL(12,2), at TIMESTAMP NULL);".replace(
-            "BIGINT", "INTEGER" if database.brand == "sqlite" else "BIGINT"
-        )
-        + f"INSERT INTO {table} WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {rows}) "
-        f"SELECT i, 'Holder ' || (i * 397 % 1000003), i * 211 % 99991, i * 31 % 100000 / 100.0, {moment} FROM n"
-    )
+    key = "INTEGER" if database.brand == "sqlite" else "BIGINT"
+    database.sql(f"""
+        CREATE TABLE {table} (
+            id {key} PRIMARY KEY, name VARCHAR(40), account INTEGER, amount DECIMAL(12,2), at TIMESTAMP NULL);
+        INSERT INTO {table} WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {rows})
+        SELECT i, 'Holder ' || (i * 397 % 1000003), i * 211 % 99991, i * 31 % 100000 / 100.0, {moment} FROM n
+    """)
     if database.brand == "postgresql":
         database.sql(f"VACUUM ANALYZE {table}")
 
@@ -44,7 +44,8 @@ def dump(database: Database) -> Measured:
     command = {
         "sqlite": f"{programs}/sqlite3 -csv {database.folder}/{database.name} 'SELECT * FROM large'",
         "postgresql": f"{programs}/psql {database.url()}?sslmode=disable -c 'COPY large TO STDOUT CSV'",
-        "mysql": f"{programs}/mysql --no-defaults --quick -B {place} --get-server-public-key -e 'SELECT * FROM large'",
+        "mysql": f"{programs}/mysql --no-defaults --quick -B {place} --get-server-public-key "
+        "-e 'SELECT * FROM large'",
     }[database.brand]
     return measure(["sh", "-c", f"{command} >{database.folder}/dump.csv"])
 

@@ -38,7 +38,8 @@ def fill_numbers(database: Database, count: int, key: str) -> None:
 def expect_values(database: Database, program: Program, columns: list[tuple[str, str, str, Any]]) -> None:
     """Each is an SQL type, a literal, the type in the graph and the value in JSON."""
     database.sql(
-        f"CREATE TABLE t (id INTEGER PRIMARY KEY, {', '.join(f'c{i} {each[0]}' for i, each in enumerate(columns))});"
+        "CREATE TABLE t (id INTEGER PRIMARY KEY, "
+        f"{', '.join(f'c{i} {each[0]}' for i, each in enumerate(columns))});"
         f"INSERT INTO t VALUES (1, {', '.join(each[1] for each in columns)}), (2{', NULL' * len(columns)})"
     )
     program.run("init", database.url())
@@ -55,7 +56,8 @@ def postgresql_types(database: Database, program: Program) -> None:
     uuid = "123e4567-e89b-12d3-a456-426614174000"
     expect_values(database, program, [
         ("BIGINT", "-9223372036854775807", "int64", -9223372036854775807),
-        ("NUMERIC(38,10)", "1234567890123456789012345678.0123456789", "decimal(38,10)", "1234567890123456789012345678.0123456789"),
+        ("NUMERIC(38,10)", "1234567890123456789012345678.0123456789",
+         "decimal(38,10)", "1234567890123456789012345678.0123456789"),
         ("NUMERIC", "1.50", "string", "1.50"),
         ("REAL", "0.1", "float32", 0.1),
         ("DOUBLE PRECISION", "0.30000000000000004", "float64", 0.30000000000000004),
@@ -82,7 +84,8 @@ def mysql_types(database: Database, program: Program) -> None:
         ("BIGINT UNSIGNED", "18446744073709551615", "decimal(20,0)", "18446744073709551615"),
         ("INT UNSIGNED", "4294967295", "int64", 4294967295),
         ("INT(5) ZEROFILL", "42", "int64", 42),
-        ("DECIMAL(30,10)", "-12345678901234567890.0123456789", "decimal(30,10)", "-12345678901234567890.0123456789"),
+        ("DECIMAL(30,10)", "-12345678901234567890.0123456789",
+         "decimal(30,10)", "-12345678901234567890.0123456789"),
         ("DECIMAL(65,2)", "1.5", "string", "1.50"),
         ("FLOAT", "1234567.9", "float32", 1234567.9),
         ("BOOLEAN", "true", "bool", True),
@@ -123,14 +126,18 @@ def sqlite_types(database: Database, program: Program) -> None:
 @on()
 def every_kind_of_key(database: Database, program: Program) -> None:
     database.sql("""
-        CREATE TABLE person (id INTEGER PRIMARY KEY, mail VARCHAR(20) UNIQUE, boss_id INTEGER, "_id" INTEGER, "a.b" INTEGER,
+        CREATE TABLE person (id INTEGER PRIMARY KEY, mail VARCHAR(20) UNIQUE, boss_id INTEGER,
+            "_id" INTEGER, "a.b" INTEGER,
             FOREIGN KEY (boss_id) REFERENCES person (id));
-        CREATE TABLE "Order Line" (shop VARCHAR(9), "order" INTEGER, buyer VARCHAR(20), PRIMARY KEY (shop, "order"),
+        CREATE TABLE "Order Line" (shop VARCHAR(9), "order" INTEGER, buyer VARCHAR(20),
+            PRIMARY KEY (shop, "order"),
             FOREIGN KEY (buyer) REFERENCES person (mail));
-        CREATE TABLE log (n INTEGER, shop VARCHAR(9), FOREIGN KEY (shop, n) REFERENCES "Order Line" (shop, "order"));
+        CREATE TABLE log (n INTEGER, shop VARCHAR(9),
+            FOREIGN KEY (shop, n) REFERENCES "Order Line" (shop, "order"));
         CREATE TABLE met (a INTEGER, b INTEGER, day DATE, note VARCHAR(9), PRIMARY KEY (a, b, day),
             FOREIGN KEY (a) REFERENCES person (id), FOREIGN KEY (b) REFERENCES person (id));
-        CREATE TABLE likes (a INTEGER, b VARCHAR(20), FOREIGN KEY (a) REFERENCES person (id), FOREIGN KEY (b) REFERENCES person (mail));
+        CREATE TABLE likes (a INTEGER, b VARCHAR(20), FOREIGN KEY (a) REFERENCES person (id),
+            FOREIGN KEY (b) REFERENCES person (mail));
         CREATE TABLE unused (id INTEGER PRIMARY KEY);
         CREATE VIEW bosses AS SELECT id FROM person WHERE boss_id IS NULL;
         INSERT INTO person VALUES (1, 'a@x', NULL, 5, 6), (2, 'b@x', 1, NULL, NULL), (3, NULL, 3, NULL, NULL);
@@ -147,7 +154,8 @@ def every_kind_of_key(database: Database, program: Program) -> None:
     expect([to for _, to in program.pairs("log_Order Line")], [["n", 1]] * 2)
     expect(program.pairs("met") + program.pairs("likes"), [(1, 2)] * 4)
     database.sql(
-        "DELETE FROM met WHERE note = 'tea'; DELETE FROM log WHERE n IS NULL; INSERT INTO likes VALUES (2, 'a@x')"
+        "DELETE FROM met WHERE note = 'tea'; DELETE FROM log WHERE n IS NULL; "
+        "INSERT INTO likes VALUES (2, 'a@x')"
     )
     program.load()
     program.load("--into", "fresh")
@@ -170,7 +178,8 @@ def key_that_differs_in_case(database: Database, program: Program) -> None:
     loose = "COLLATE NOCASE" if database.brand == "sqlite" else ""
     database.sql(
         f"CREATE TABLE land (code VARCHAR(2) {loose} PRIMARY KEY); INSERT INTO land VALUES ('NO');"
-        "CREATE TABLE town (id INTEGER PRIMARY KEY, land VARCHAR(2), FOREIGN KEY (land) REFERENCES land (code)); INSERT INTO town VALUES (1, 'no')"
+        "CREATE TABLE town (id INTEGER PRIMARY KEY, land VARCHAR(2), "
+        "FOREIGN KEY (land) REFERENCES land (code)); INSERT INTO town VALUES (1, 'no')"
     )
     program.run("init", database.url())
     program.load()
@@ -197,13 +206,15 @@ def mistakes(database: Database, program: Program) -> None:
 def cursor(database: Database, program: Program) -> None:
     database.sql(
         "CREATE TABLE t (id INTEGER PRIMARY KEY, n INTEGER, at TIMESTAMP NULL);"
-        "INSERT INTO t VALUES (1, 1, '2024-01-01 10:00:00'), (2, 1, '2024-01-01 11:00:00'), (3, 1, '2024-01-01 12:00:00')"
+        "INSERT INTO t VALUES (1, 1, '2024-01-01 10:00:00'), (2, 1, '2024-01-01 11:00:00'), "
+        "(3, 1, '2024-01-01 12:00:00')"
     )
     write_job(program, {"url": database.url(), "table": "t", "cursor": "at", "lookback": "1h"})
     expect(program.load()["read"], 3)
     assert not program.load()["changed"]
     database.sql(
-        "INSERT INTO t VALUES (4, 1, '2024-01-01 11:30:00'); UPDATE t SET n = 2, at = '2024-01-02 00:00:00' WHERE id = 3"
+        "INSERT INTO t VALUES (4, 1, '2024-01-01 11:30:00'); "
+        "UPDATE t SET n = 2, at = '2024-01-02 00:00:00' WHERE id = 3"
     )
     expect(program.load()["read"], 3)
     with subprocess.Popen(
@@ -334,7 +345,8 @@ def table_output(database: Database, program: Program) -> None:
 @on()
 def refused_rows_cost_only_themselves(database: Database, program: Program) -> None:
     database.sql(
-        "CREATE TABLE t (id INTEGER PRIMARY KEY, n INTEGER NOT NULL CHECK (n >= 0)); INSERT INTO t VALUES (7, 0)"
+        "CREATE TABLE t (id INTEGER PRIMARY KEY, n INTEGER NOT NULL CHECK (n >= 0)); "
+        "INSERT INTO t VALUES (7, 0)"
     )
     program.write(
         "rows.csv",
@@ -356,8 +368,10 @@ def refused_rows_cost_only_themselves(database: Database, program: Program) -> N
 @on("postgresql", "mysql")
 def datax(database: Database, program: Program) -> None:
     database.sql(
-        "CREATE TABLE t (id INTEGER PRIMARY KEY, name VARCHAR(9), at TIMESTAMP NULL); CREATE TABLE u (k INTEGER PRIMARY KEY, v VARCHAR(3), w TIMESTAMP NULL);"
-        "INSERT INTO t VALUES (1, 'Ann', '2024-01-01 10:00:00'), (2, NULL, NULL), (3, 'Robert', NULL), (4, 'x', NULL); INSERT INTO u VALUES (1, 'old', NULL), (9, 'old', NULL)"
+        "CREATE TABLE t (id INTEGER PRIMARY KEY, name VARCHAR(9), at TIMESTAMP NULL); "
+        "CREATE TABLE u (k INTEGER PRIMARY KEY, v VARCHAR(3), w TIMESTAMP NULL);"
+        "INSERT INTO t VALUES (1, 'Ann', '2024-01-01 10:00:00'), (2, NULL, NULL), (3, 'Robert', NULL), "
+        "(4, 'x', NULL); INSERT INTO u VALUES (1, 'old', NULL), (9, 'old', NULL)"
     )
     login = {"username": USER, "password": "${pw}"}
     url = "jdbc:" + database.url().replace(f"{USER}@", "")

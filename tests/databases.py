@@ -142,7 +142,8 @@ class Postgresql(Server):
         return self
 
     def client(self) -> list[Any]:
-        login = f"host={self.folder} port={self.port} user={USER} dbname={self.name} client_encoding=UTF8 options=--timezone=UTC"
+        login = f"host={self.folder} port={self.port} user={USER} dbname={self.name} "
+        login += "client_encoding=UTF8 options=--timezone=UTC"
         return [SERVERS / "bin/psql", "-XqAt", "-F\t", "-Pnull=NULL", "-vON_ERROR_STOP=1", login]
 
     def blob(self, digits: str) -> str:
@@ -155,7 +156,8 @@ class Odbc(Postgresql):
     brand = "odbc"
 
     def url(self, port: int | None = None) -> str:
-        return f"odbc:Driver={SERVERS}/lib/psqlodbcw.so;Server=127.0.0.1;Port={port or self.port};Database={self.name};UID={USER};BoolsAsChar=0"
+        place = f"Server=127.0.0.1;Port={port or self.port};Database={self.name}"
+        return f"odbc:Driver={SERVERS}/lib/psqlodbcw.so;{place};UID={USER};BoolsAsChar=0"
 
 
 class Mysql(Server):
@@ -186,7 +188,8 @@ class Mysql(Server):
         return self
 
     def client(self) -> list[Any]:
-        session = "--init-command=SET time_zone = '+00:00', sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT', cte_max_recursion_depth = 1000000000"
+        session = "--init-command=SET time_zone = '+00:00', sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT', "
+        session += "cte_max_recursion_depth = 1000000000"
         return [
             SERVERS / "bin/mysql",
             "--no-defaults",

@@ -26,7 +26,8 @@ def run_rules(program: Program, scripts: list[str]) -> list[str]:
     # Row 0 passes untouched, since a mapping that rejects every row fails.
     program.write("rows.jsonl", "\n".join(map(json.dumps, [RECORDS[0] | {"row": 0}, *RECORDS])))
     tables = [
-        {"name": str(number), "source": "rows", "into": "-", "format": "jsonl", "columns": {"script": "int64", "row": "int64", "out": "string", "n": "string", "t": "string"},
+        {"name": str(number), "source": "rows", "into": "-", "format": "jsonl",
+         "columns": {"script": "int64", "row": "int64", "out": "string", "n": "string", "t": "string"},
          "rules": [f"record.script = {number}; record.out = '';", f"if (record.row == 0) return; {script}"]}
         for number, script in enumerate(scripts)
     ]  # fmt: skip

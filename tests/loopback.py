@@ -23,7 +23,7 @@ def wait_until(condition: Callable[[], object], seconds: float = 60) -> None:
 
 
 class Relay:
-    """Passes connections on to a port. It cuts them all, `most_cuts` times, after each `budget` bytes of answers."""
+    """Relays connections to a port, and cuts them after each `budget` bytes of answers, `most_cuts` times."""
 
     def __init__(self, port: int, budget: int, most_cuts: int) -> None:
         self.target, self.budget, self.most_cuts = port, budget, most_cuts

@@ -184,9 +184,12 @@ def check_trade(program: Program) -> None:
 def check_second_load(program: Program, database: Database) -> None:
     assert not program.load()["changed"]
     database.sql(
-        "DELETE FROM payment WHERE customer_id = 7; DELETE FROM film_actor WHERE actor_id = 5; DELETE FROM actor WHERE actor_id = 5;"
-        "UPDATE film SET original_language_id = 2, description = NULL WHERE film_id < 9; UPDATE rental SET staff_id = 2 WHERE rental_id < 99;"
-        "UPDATE payment SET rental_id = NULL WHERE payment_id = 1; INSERT INTO country VALUES (200, 'Atlantis', '2020-01-01 00:00:00')"
+        "DELETE FROM payment WHERE customer_id = 7; DELETE FROM film_actor WHERE actor_id = 5; "
+        "DELETE FROM actor WHERE actor_id = 5;"
+        "UPDATE film SET original_language_id = 2, description = NULL WHERE film_id < 9; "
+        "UPDATE rental SET staff_id = 2 WHERE rental_id < 99;"
+        "UPDATE payment SET rental_id = NULL WHERE payment_id = 1; "
+        "INSERT INTO country VALUES (200, 'Atlantis', '2020-01-01 00:00:00')"
     )
     expect(program.load()["version"], 2)
     program.load("--into", "fresh")

@@ -16,12 +16,27 @@ bool starts_character(char c) { return (c & 0xC0) != 0x80; }
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 
+// False if the text is ASCII with none of the 26 letters from `first`. Such text, the usual input of a rule
+// that tidies, need not be copied. It tests eight bytes at a time.
+bool may_change_case(Text text, char first) {
+  constexpr std::uint64_t each_byte = 0x0101010101010101;
+  std::uint64_t word = 0;
+  if (text.size() < sizeof word) return true;
+  std::uint64_t found = 0;
+  for (std::size_t at = 0; at < text.size(); at += sizeof word) {
+    std::memcpy(&word, text.data() + std::min(at, text.size() - sizeof word), sizeof word);
+    found |= word | ((word + each_byte * (128 - first)) & ~(word + each_byte * (128 - first - 26)));
+  }
+  return (found & each_byte * 128) != 0;
+}
+
 template <bool Upper>
 Text change_case(Text text, Budget& budget) {
+  const auto changes = [](char c) { return Upper ? is_lower(c) : is_upper(c); };
+  if (!may_change_case(text, Upper ? 'a' : 'A')) return text;
   if (is_ascii(text)) {
     const auto room = budget.allocate<char>(text.size());
-    std::ranges::transform(text, room.begin(),
-                           [](char c) { return (Upper ? is_lower(c) : is_upper(c)) ? c ^ 0x20 : c; });
+    std::ranges::transform(text, room.begin(), [&](char c) { return changes(c) ? c ^ 0x20 : c; });
     return {room.data(), room.size()};
   }
   std::string changed;
