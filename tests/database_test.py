@@ -186,6 +186,39 @@ def key_that_differs_in_case(database: Database, program: Program) -> None:
     expect(program.pairs("town_land"), [(1, "NO")])
 
 
+@on("mysql")
+def invisible_columns(database: Database, program: Program) -> None:
+    database.sql("""
+        CREATE TABLE t (id INTEGER AUTO_INCREMENT INVISIBLE PRIMARY KEY, v INTEGER,
+            up INTEGER INVISIBLE, FOREIGN KEY (up) REFERENCES t (id));
+        INSERT INTO t (v, up) VALUES (7, NULL), (8, 1)""")
+    program.run("init", database.url())
+    program.load()
+    expect(program.pairs("t_up"), [(2, 1)])
+
+
+@on("postgresql")
+def inheritance(database: Database, program: Program) -> None:
+    database.sql("""
+        CREATE TABLE city (id INTEGER PRIMARY KEY, name TEXT); CREATE TABLE capital () INHERITS (city);
+        INSERT INTO city VALUES (1, 'a'); INSERT INTO capital VALUES (1, 'b'), (2, 'c')""")
+    program.run("init", database.url())
+    expect(program.load()["read"], 3)
+    expect(program.info("job.graph")["vertices"], {"city": 1, "capital": 2})
+
+
+@on("postgresql", "mysql", "sqlite")
+def new_table_with_close_keys(database: Database, program: Program) -> None:
+    database.sql("CREATE TABLE other (id INTEGER)")
+    program.write(
+        "rows.jsonl", '{"k": "a", "v": 1}\n{"k": "a ", "v": 2}\n{"k": "A", "v": 3}\n{"k": "a", "v": 4}\n'
+    )
+    table = {"source": "rows", "into": database.url(), "table": "q", "key": "k"}
+    program.write("job.yaml", {"sources": {"rows": "rows.jsonl"}, "tables": [table]})
+    program.load()
+    expect(database.sql("SELECT v FROM q ORDER BY v"), ["2", "3", "4"])
+
+
 @on()
 def mistakes(database: Database, program: Program) -> None:
     fill_numbers(database, 3, "PRIMARY KEY")
@@ -399,6 +432,52 @@ def datax(database: Database, program: Program) -> None:
     expect((counts["read"], counts["rejected"]), (3, 1))
     expect(database.sql("SELECT * FROM u ORDER BY k"), ["1\tAnn\t2024-01-01 10:00:00", "2\tend\tNULL"])
     assert "${WRITER_PASSWORD}" in program.run("datax", "job.json", "--emit-job", *parameters).stdout
+
+
+def write_datax(database: Database, program: Program, tables: str, into: str, **writing: Any) -> None:
+    url = "jdbc:" + database.url().replace(f"{USER}@", "") + f"?user={USER}&password={PASSWORD}"
+    parameters = {
+        "reader": {"column": ["*"], "connection": [{"table": [tables], "jdbcUrl": [url]}]},
+        "writer": {
+            "column": writing.pop("column", ["*"]),
+            "connection": [{"table": [into], "jdbcUrl": url}],
+            **writing,
+        },
+    }
+    content = {
+        part: {"name": database.brand + part, "parameter": given} for part, given in parameters.items()
+    }
+    program.write("job.json", {"job": {"setting": {"errorLimit": {"record": 1}}, "content": [content]}})
+
+
+@on("postgresql", "mysql")
+def datax_shards(database: Database, program: Program) -> None:
+    for name in ("s08", "s09", "s10", "blank", "d"):
+        database.sql(f"CREATE TABLE {name} (id INTEGER PRIMARY KEY)")
+    database.sql("INSERT INTO s09 VALUES (1), (2); INSERT INTO s10 VALUES (2); INSERT INTO d VALUES (7)")
+    statements = {"preSql": ["DELETE FROM d"], "postSql": ["INSERT INTO d VALUES (99)"]}
+    write_datax(database, program, "s[08-10], blank", "d", **statements)
+    assert PASSWORD not in program.run("datax", "job.json", "--emit-job").stdout
+    del program.environment["PGPASSWORD"], program.environment["MYSQL_PWD"]
+    program.run("datax", "job.json", "--state", "state", status=3)
+    expect(database.sql("SELECT id FROM d ORDER BY id"), ["1", "2", "99"])
+
+    write_datax(database, program, "s09,s09", "d", **statements)
+    assert "Nothing was committed" in program.run("datax", "job.json", status=1).stderr
+    expect(database.sql("SELECT id FROM d ORDER BY id"), ["1", "2", "99"])
+
+    write_datax(database, program, "s09", "typo", column=["id"])
+    assert "typo" in program.run("datax", "job.json", status=1).stderr
+
+
+@on("mysql")
+def datax_mysql_values(database: Database, program: Program) -> None:
+    database.sql("""
+        CREATE TABLE t (flag TINYINT(1), day DATE); CREATE TABLE d (flag VARCHAR(9), day DATE);
+        INSERT INTO t VALUES (1, '0000-00-00')""")
+    write_datax(database, program, "t", "d")
+    program.run("datax", "job.json")
+    expect(database.sql("SELECT * FROM d"), ["1\tNULL"])
 
 
 def main(folder: Path, brand: str, *names: str) -> int:

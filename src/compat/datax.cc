@@ -8,21 +8,44 @@
 #include <re2/re2.h>
 
 #include "compat/datax_translation.h"
+#include "connectors/sql/address.h"
 
 namespace edgemill::compat {
 
-Json DataxTranslation::login(const Config& parameters, const std::string& url,
-                             const std::string& password_variable) {
-  Json client = Json::object();
-  if (url.find("sqlite:") != std::string::npos) return client;
-  if (parameters["username"]) client["user"] = parameters["username"].text();
-  if (!parameters["password"].text().empty()) {
-    secrets[password_variable] = parameters["password"].text();
-    client["password"] = variable(password_variable);
+namespace {
+
+// Connections with different passwords get different variables.
+Json keep_secret(Variables& secrets, const std::string& stem, const std::string& secret) {
+  std::string name = stem;
+  for (int n = 2; secrets.try_emplace(name, secret).first->second != secret; ++n)
+    name = fmt::format("{}{}", stem, n);
+  return variable(name);
+}
+
+}  // namespace
+
+Login DataxTranslation::hide_passwords(const std::string& url, const std::string& password_variable) {
+  Login login{url};
+  const sql::Address address = sql::parse_address(url, {}, ".");
+  for (const auto& [setting, secret] :
+       {std::pair("password", address.password()), std::pair("sslpassword", address.get("sslpassword"))}) {
+    if (secret.empty()) continue;
+    login.url = sql::without_password(url).url;
+    login.client[setting] = keep_secret(secrets, password_variable, secret);
   }
+  return login;
+}
+
+Login DataxTranslation::login(const Config& parameters, const std::string& url,
+                              const std::string& password_variable) {
+  if (url.find("sqlite:") != std::string::npos) return {url};
+  Login login = hide_passwords(url, password_variable);
+  if (parameters["username"]) login.client["user"] = parameters["username"].text();
+  if (const std::string password = parameters["password"].text(); !password.empty())
+    login.client["password"] = keep_secret(secrets, password_variable, password);
   // As JDBC does, so that a TIMESTAMP reads and compares as it does in the database's own client.
-  if (url.find("mysql:") != std::string::npos) client["time_zone"] = "default";
-  return client;
+  if (url.find("mysql:") != std::string::npos) login.client["time_zone"] = "default";
+  return login;
 }
 
 namespace {

@@ -15,9 +15,13 @@ void add_source(Json source, DataxTranslation& job) {
 
 Json first_reachable(const Config& parameters, const std::vector<std::string>& urls, DataxTranslation& job) {
   for (const std::string& url : urls) {
-    Json source = {{"url", url},
-                   {"client", job.login(parameters, url, "READER_PASSWORD")},
-                   {"query", "SELECT 1 AS one"}};
+    const Login login = job.login(parameters, url, "READER_PASSWORD");
+    Json source = {{"url", login.url}, {"client", login.client}, {"query", "SELECT 1 AS one"}};
+    // DataX adds the JDBC options that mean these to every MySQL URL.
+    if (url.find("mysql:") != std::string::npos) {
+      source["client"]["tinyint_is_bool"] = "false";
+      source["null_values"] = Json::array({"0000-00-00"});
+    }
     if (!job.may_connect || &url == &urls.back()) return source;
     try {
       const Json probe = {{"sources", {{"reader", source}}},
@@ -44,6 +48,27 @@ std::string split_column(const Config& parameters) {
   return std::ranges::any_of(parameters["column"].texts(), is_selected) ? key : "";
 }
 
+// "a,b" is two tables, and "shard[08-11]" four.
+std::vector<std::string> expand_tables(const Config& listed) {
+  static const RE2 next(R"(\s*([^,]*[^,\s])\s*(?:,|$))");
+  static const RE2 range(R"((.+)\[(\d{1,4})-(\d{1,4})\](.*))");
+  std::vector<std::string> tables;
+  for (const std::string& text : listed.texts()) {
+    std::string_view rest = text;
+    for (std::string name, stem, first, last, end; RE2::Consume(&rest, next, &name);) {
+      if (!RE2::FullMatch(name, range, &stem, &first, &last, &end)) {
+        tables.push_back(name);
+        continue;
+      }
+      if (std::stoi(first) > std::stoi(last)) std::swap(first, last);
+      for (int number = std::stoi(first); number <= std::stoi(last); ++number)
+        tables.push_back(fmt::format("{}{:0{}}{}", stem, number, first.size(), end));
+    }
+    if (!rest.empty()) listed.refuse("has an empty name", "remove the stray comma");
+  }
+  return tables;
+}
+
 void add_database(const Config& parameters, DataxTranslation& job) {
   for (const Config& connection : parameters.required("connection").items()) {
     Json source = first_reachable(parameters, connection.required("jdbcUrl").texts(), job);
@@ -56,7 +81,7 @@ void add_database(const Config& parameters, DataxTranslation& job) {
     const std::string where = parameters["where"].text();
     const std::string condition = where.substr(0, where.find_last_not_of("; \t\r\n") + 1);
     if (const std::string key = split_column(parameters); !key.empty()) source["split_by"] = key;
-    for (const std::string& table : connection.required("table").texts()) {
+    for (const std::string& table : expand_tables(connection.required("table"))) {
       source["query"] =
           fmt::format("SELECT {} FROM {}{}", fmt::join(parameters.required("column").texts(), ", "), table,
                       condition.empty() ? "" : " WHERE " + condition);

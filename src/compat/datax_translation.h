@@ -8,6 +8,11 @@
 
 namespace edgemill::compat {
 
+struct Login {
+  std::string url;  // has no password
+  Json client = Json::object();
+};
+
 struct DataxTranslation {
   Json sources = Json::object();
   Json column_types;  // null: as the source has them
@@ -20,8 +25,9 @@ struct DataxTranslation {
   std::function<void()> before = [] {};
   std::function<void()> after = [] {};
 
-  // The `client` of a reader's or a writer's parameters.
-  Json login(const Config& parameters, const std::string& url, const std::string& password_variable);
+  Login hide_passwords(const std::string& url, const std::string& password_variable);
+  // For a reader's or a writer's parameters.
+  Login login(const Config& parameters, const std::string& url, const std::string& password_variable);
 };
 
 void add_reader(const Config& reader, std::int64_t channels, DataxTranslation& job);

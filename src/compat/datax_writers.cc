@@ -31,11 +31,13 @@ void add_database(const Config& parameters, const std::string& into, DataxTransl
   const std::vector<std::string> tables = connections[0].required("table").texts();
   if (connections.size() > 1 || tables.size() > 1)
     parameters["connection"].refuse("names several tables, which is not supported", "make a job for each");
-  const std::string url = into.empty() ? connections[0].required("jdbcUrl").texts()[0] : into;
+  const Login login =
+      into.empty() ? job.login(parameters, connections[0].required("jdbcUrl").texts()[0], "WRITER_PASSWORD")
+                   : job.hide_passwords(into, "WRITER_PASSWORD");
   std::vector<std::string> names = parameters.required("column").texts();
   std::ranges::transform(names, names.begin(), unquoted);
-  Json settings = {{"into", url}, {"table", unquoted(tables[0])}, {"names", names}};
-  if (into.empty()) settings["client"] = job.login(parameters, url, "WRITER_PASSWORD");
+  Json settings = {{"into", login.url}, {"table", unquoted(tables[0])}, {"names", names}};
+  if (!login.client.empty()) settings["client"] = login.client;
   if (const std::string mode = parameters["writeMode"].choice({"insert", "replace", "update"});
       mode != "insert")
     settings["on_conflict"] = mode;
@@ -48,6 +50,9 @@ void add_database(const Config& parameters, const std::string& into, DataxTransl
   };
   add_statements(job.tables.front(), "before", parameters["session"]);
   add_statements(job.tables.front(), "before", parameters["preSql"]);
+  // A job would create a table whose name is misspelt.
+  if (into.empty())
+    job.tables.front()["before"].push_back(fmt::format("SELECT 1 FROM {} WHERE 1 = 0", tables[0]));
   add_statements(job.tables.back(), "after", parameters["postSql"]);
 }
 

@@ -129,6 +129,7 @@ class DatabaseDraft {
     const DatabaseTable& parent = *reference.parent;
     const std::string alias = lookup.joins.empty() ? "p" : "p2";
     std::vector<std::string> matches;
+    matches.reserve(reference.columns.size());
     for (std::size_t i = 0; i < reference.columns.size(); ++i)
       matches.push_back(fmt::format("{}.{} = t.{}", alias, dialect.quote(reference.parent_columns[i]),
                                     dialect.quote(reference.columns[i])));
@@ -185,10 +186,18 @@ class DatabaseDraft {
     edges_ += "    key: []\n    properties: {}\n";
   }
 
+  void write_rows(const DatabaseTable& table, Lookup lookup) {
+    if (lookup.cells.empty() && !table.has_heirs)
+      return write_source(table.label, "table", table.name.text());
+    lookup.cells.insert(lookup.cells.begin(), table.cells);
+    write_source(
+        table.label, "query",
+        fmt::format("SELECT {} FROM {} t{}", fmt::join(lookup.cells, ", "), table.own_rows, lookup.joins));
+  }
+
   void write_vertices(const DatabaseTable& table) {
     const std::string& label = table.label;
-    write_source(label, table.has_key ? "table" : "query",
-                 table.has_key ? table.name.text() : table.relation);
+    table.has_key ? write_rows(table, {}) : write_source(label, "query", table.relation);
     if (!table.has_key)
       vertices_ += "  # It has no key, so its rows are told apart by a column that the query adds.\n";
     vertices_ += fmt::format("  - label: {0}\n    source: {0}\n    id: {1}\n    mode: mirror\n{2}",
@@ -209,13 +218,7 @@ class DatabaseDraft {
       for (const std::string& name : reference.columns) std::erase(key, name);
       std::ranges::copy(ends.back().second, std::back_inserter(identifying));
     }
-    if (lookup.cells.empty()) {
-      write_source(label, "table", table.name.text());
-    } else {
-      write_source(label, "query",
-                   fmt::format("SELECT t.*, {} FROM {} t{}", fmt::join(lookup.cells, ", "),
-                               session_.dialect().quote(table.name), lookup.joins));
-    }
+    write_rows(table, lookup);
     write_edges(label, label, ends[0], ends[1]);
     if (table.has_key) edges_ += fmt::format("    key: {}\n", list(key));
     edges_ += renaming(table, identifying);

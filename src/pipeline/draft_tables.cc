@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -43,8 +44,10 @@ std::vector<TableName> choose_tables(sql::Session& session, const std::vector<st
 
 DatabaseTable read_table(sql::Connection& connection, const TableName& name) {
   const sql::Dialect& dialect = connection.dialect();
-  DatabaseTable table{.name = name, .relation = dialect.quote(name)};
-  table.columns = connection.describe("SELECT * FROM " + table.relation);
+  DatabaseTable table{
+      .name = name, .cells = connection.all_columns(name), .has_heirs = connection.has_heirs(name)};
+  table.relation = table.own_rows = (table.has_heirs ? "ONLY " : "") + dialect.quote(name);
+  table.columns = connection.describe(fmt::format("SELECT {} FROM {} t", table.cells, table.own_rows));
   const std::vector<Key> keys = name.is_view ? std::vector<Key>() : connection.unique_keys(name);
   table.has_key = !keys.empty();
   if (table.has_key) {
@@ -54,8 +57,9 @@ DatabaseTable read_table(sql::Connection& connection, const TableName& name) {
   std::vector<std::string> taken;
   for (const sql::Column& column : table.columns) taken.push_back(fold_name(column.name));
   table.id = {claim_name("row_id", taken)};
-  table.relation = fmt::format("SELECT t.*, {} AS {} FROM {} t", connection.row_identity(name, table.columns),
-                               dialect.quote(table.id[0]), table.relation);
+  table.relation =
+      fmt::format("SELECT {}, {} AS {} FROM {} t", table.cells, connection.row_identity(name, table.columns),
+                  dialect.quote(table.id[0]), table.relation);
   return table;
 }
 
@@ -107,8 +111,8 @@ bool has_null_end(sql::Connection& connection, const DatabaseTable& table) {
     for (const std::string& column : reference.columns) tests.push_back(dialect.quote(column) + " IS NULL");
   }
   const std::string count = sql::fill(dialect.as_text, "COUNT(*)");
-  return look_up(connection, fmt::format("SELECT {} FROM {} WHERE {}", count, dialect.quote(table.name),
-                                         fmt::join(tests, " OR ")))
+  return look_up(connection,
+                 fmt::format("SELECT {} FROM {} WHERE {}", count, table.own_rows, fmt::join(tests, " OR ")))
              .at(0)
              .at(0) != "0";
 }

@@ -21,7 +21,10 @@ struct DatabaseTable {
   std::string label;  // has the schema only if the tables are in several
   std::vector<sql::Column> columns;
   sql::Key id;
-  // The table's quoted name or, if it has no key, a query that adds the column `id` to it.
+  std::string cells;  // as Connection::all_columns
+  bool has_heirs = false;
+  std::string own_rows;  // its quoted name, with ONLY if it has heirs
+  // `own_rows` or, if it has no key, a query that adds the column `id` to them.
   std::string relation;
   bool has_key = true;
   bool is_link = false;

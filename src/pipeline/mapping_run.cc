@@ -41,6 +41,8 @@ struct MappingRun::Work {
 MappingRun::MappingRun(const MappingPlan& plan, Positions known, LoadContext& load)
     : plan_(plan),
       load_(load),
+      must_open_(known.empty() && !load.options.follow && plan.job.table != nullptr &&
+                 !plan.job.table->table.empty()),
       feed_(plan, std::move(known), paced(load), load.findings),
       guard_(plan.job.spec->max_rejects ? plan.job.spec->max_rejects : load.job.max_rejects),
       judged_{plan.shape.name},
@@ -49,7 +51,7 @@ MappingRun::MappingRun(const MappingPlan& plan, Positions known, LoadContext& lo
 
 bool MappingRun::has_work() {
   is_mirror_turn_ = feed_.inputs().take_mirror_turn() || is_mirror_turn_;
-  return must_retry_ || is_mirror_turn_ || feed_.has_rows();
+  return must_open_ || must_retry_ || is_mirror_turn_ || feed_.has_rows();
 }
 
 MappingReport MappingRun::run_window(TargetTransaction& transaction, std::optional<std::int64_t> rows,
@@ -57,6 +59,7 @@ MappingReport MappingRun::run_window(TargetTransaction& transaction, std::option
   window_ = {plan_.shape.name};
   feed_.open_window(rows);
   if (has_work()) {
+    must_open_ = false;
     const bool is_mirror = std::exchange(is_mirror_turn_, false);
     if (is_mirror) {
       guard_.restart();
@@ -69,7 +72,7 @@ MappingReport MappingRun::run_window(TargetTransaction& transaction, std::option
     has_read = has_read || (!is_mirror && judged_.counts.read > read_before);
     // The verdict on all of a mapping's rows needs them all.
     if (is_mirror || (!load_.options.follow && !feed_.inputs().resumes() && !feed_.has_rows()))
-      guard_.finish(judged_);
+      guard_.finish(judged_, plan_.job.table != nullptr);
     show_progress(true);
     const ElementCounts elements = writer->finish();
     window_.counts += {.created = elements.created, .updated = elements.updated, .deleted = elements.deleted};

@@ -48,6 +48,7 @@ class MappingRun {
 
   const MappingPlan& plan_;
   LoadContext& load_;
+  bool must_open_;  // an SQL table is created, and its statements run, even if no row comes
   Feed feed_;
   RejectGuard guard_;
   MappingReport judged_;  // all that the guard has seen

@@ -42,8 +42,9 @@ void RejectGuard::add_reject(std::int64_t row, const MappingReport& report) {
   judge(row + 1, has_enough_rows_, report);
 }
 
-void RejectGuard::finish(const MappingReport& report) const {
-  if (rejected_ > 0 && rejected_ == report.counts.read) {
+void RejectGuard::finish(const MappingReport& report, bool may_reject_all) const {
+  const bool is_allowed = may_reject_all && limit_ && !limit_->is_percentage;
+  if (!is_allowed && rejected_ > 0 && rejected_ == report.counts.read) {
     fail(report,
          rejected_ == 1 ? "rejected its only row" : fmt::format("rejected all of its {} rows", rejected_),
          "mend the cause shown above");

@@ -16,7 +16,8 @@ class RejectGuard {
   // Call these in the order of the input; each throws DataError. `row` counts the mapping's rows from 0.
   void add_reject(std::int64_t row, const MappingReport& report);
   void add_rows_up_to(std::int64_t read, const MappingReport& report);
-  void finish(const MappingReport& report) const;
+  // With `may_reject_all`, a limit that is a count stands alone.
+  void finish(const MappingReport& report, bool may_reject_all) const;
 
  private:
   void judge(std::int64_t read, bool is_enough_for_percentage, const MappingReport& report) const;

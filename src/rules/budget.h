@@ -21,7 +21,8 @@ class Budget {
   void reset();
 
   void spend(std::int64_t steps) {
-    if ((steps_left_ -= steps) < 0) throw OverBudget{};
+    steps_left_ -= steps;
+    if (steps_left_ < 0) throw OverBudget{};
   }
   // For text that is being built elsewhere.
   void foresee(std::size_t bytes) const {

@@ -261,7 +261,8 @@ Operand Compiler::apply(const Function& function, const std::vector<Operand>& op
     note({place, error.what, error.fix});
     return {result.slot, ValueType::any()};
   }
-  if ((result.constant = fold(function, operands))) {
+  result.constant = fold(function, operands);
+  if (result.constant) {
     code_.constants.emplace_back(result.slot, *result.constant);
     if (!result.constant->is_collection() && !result.constant->is_null())
       result.type = ValueType::of(*result.constant);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <utility>
 
 #include "rules/code.h"
 #include "rules/flow.h"

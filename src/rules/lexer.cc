@@ -1,6 +1,7 @@
 #include "rules/lexer.h"
 
 #include <charconv>
+#include <utility>
 
 #include <arrow/util/utf8.h>
 #include <fmt/format.h>

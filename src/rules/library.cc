@@ -23,8 +23,8 @@ class Library {
     return library;
   }
 
-  void add(std::vector<Function> more) {
-    for (Function& function : more) {
+  void add(const std::vector<Function>& more) {
+    for (const Function& function : more) {
       const std::size_t dot = function.name.find('.');
       if (dot != std::string::npos && dot > 0) namespaces.insert(function.name.substr(0, dot));
       functions.emplace(function.name, function);

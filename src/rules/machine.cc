@@ -1,5 +1,7 @@
 #include "rules/machine.h"
 
+#include <utility>
+
 #include "rules/coercion.h"
 
 namespace edgemill::rules {

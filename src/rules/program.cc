@@ -62,7 +62,7 @@ class Run {
     frame_.reset();
     rows_.resize(count);
     Row* next = rows_.data();
-    for (Row row = 0; row < count; ++row) {
+    for (Row row = 0; row < static_cast<Row>(count); ++row) {
       *next = row;
       next += live_[first + row];
     }
@@ -122,7 +122,7 @@ class Run {
     if (std::ssize(rows_) < count) {
       std::array<bool, most_rows> is_kept{};
       for (const Row row : rows_) is_kept[row] = true;
-      for (Row row = 0; row < count; ++row) {
+      for (Row row = 0; row < static_cast<Row>(count); ++row) {
         if (!is_kept[row]) lost.push_back(row);
       }
     }

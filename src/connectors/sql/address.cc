@@ -53,6 +53,7 @@ Settings from_jdbc(Brand brand, const Settings& options) {
   } else if (is_set("useSSL", "true") || is_set("requireSSL", "true")) {
     settings["sslmode"] = "require";
   }
+  if (brand == Brand::mysql && is_set("tinyInt1isBit", "false")) settings["tinyint_is_bool"] = "false";
   for (const auto& [name, value] : options) {
     if (shared.contains(name)) settings[name] = value;
   }

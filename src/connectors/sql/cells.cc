@@ -28,9 +28,8 @@ bool is_binary(const Column& column) {
 }
 
 std::int64_t integer_in(std::string_view cell) {
-  if (cell.size() == 8) return read_big_endian<std::int64_t>(cell.data());
-  return cell.size() == 4 ? read_big_endian<std::int32_t>(cell.data())
-                          : read_big_endian<std::int16_t>(cell.data());
+  if (cell.size() == 8) return read_big_endian<std::int64_t>(cell);
+  return cell.size() == 4 ? read_big_endian<std::int32_t>(cell) : read_big_endian<std::int16_t>(cell);
 }
 
 bool is_odd_time(const Column& column, std::string_view cell) {
@@ -57,11 +56,10 @@ ArrayPointer read_binary(const Column& column, TextCells cells, bool is_utc) {
     case arrow::Type::INT32: return build<arrow::Int32Builder>(type, cells, integer_in);
     case arrow::Type::INT64: return build<arrow::Int64Builder>(type, cells, integer_in);
     case arrow::Type::FLOAT:
-      return build<arrow::FloatBuilder>(type, cells,
-                                        [](Cell cell) { return read_big_endian<float>(cell.data()); });
+      return build<arrow::FloatBuilder>(type, cells, [](Cell cell) { return read_big_endian<float>(cell); });
     case arrow::Type::DOUBLE:
       return build<arrow::DoubleBuilder>(type, cells,
-                                         [](Cell cell) { return read_big_endian<double>(cell.data()); });
+                                         [](Cell cell) { return read_big_endian<double>(cell); });
     case arrow::Type::DATE32:
       return build<arrow::Date32Builder>(type, cells,
                                          [](Cell cell) { return integer_in(cell) + days_to_2000; });

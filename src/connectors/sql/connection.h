@@ -111,6 +111,10 @@ class Connection {
   virtual void stream(const std::string& select, RawRows& rows, const RowAdded& added) = 0;
 
   virtual std::vector<TableName> tables() = 0;
+  // What selects every column of the table when it is called `t`, invisible ones too.
+  virtual std::string all_columns(const TableName& /*table*/) { return "t.*"; }
+  // Whether its name also stands for the rows of other tables that are listed.
+  virtual bool has_heirs(const TableName& /*table*/) { return false; }
   // Those whose columns are never null, the primary key first.
   virtual std::vector<Key> unique_keys(const TableName& table) = 0;
   virtual std::vector<ForeignKey> foreign_keys(const TableName& table) = 0;

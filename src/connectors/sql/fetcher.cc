@@ -1,6 +1,7 @@
 #include "connectors/sql/fetcher.h"
 
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 #include <fmt/format.h>
 
 #include "connectors/sql/cells.h"

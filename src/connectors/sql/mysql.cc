@@ -79,6 +79,8 @@ class Mysql final : public Connection {
   }
 
   void begin_writing() override {
+    // A lasting snapshot could not use a table that was created after it.
+    run("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
     run("SET autocommit = 0, sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES')");
   }
 
@@ -112,7 +114,8 @@ class Mysql final : public Connection {
       columns.reserve(fields.size());
       for (const MYSQL_FIELD& field : fields) {
         columns.emplace_back(column_of(field, address_.get("time_zone").empty())).name = field.name;
-        if (field.type == MYSQL_TYPE_TINY && field.length == 1) tiny.push_back(&columns.back());
+        if (field.type == MYSQL_TYPE_TINY && field.length == 1 && address_.get("tinyint_is_bool") != "false")
+          tiny.push_back(&columns.back());
       }
     }
     // BOOLEAN is only a name for TINYINT(1), in which people also keep small numbers.
@@ -154,6 +157,16 @@ class Mysql final : public Connection {
     return names;
   }
 
+  std::string all_columns(const TableName& table) override {
+    std::string cells = "t.*";
+    for (const auto& line :
+         look_up(*this, fmt::format("SELECT column_name FROM information_schema.columns WHERE {} "
+                                    "AND extra LIKE '%INVISIBLE%' ORDER BY ordinal_position",
+                                    is_about(table))))
+      cells += ", t." + dialect_.quote(line[0]);
+    return cells;
+  }
+
   std::vector<Key> unique_keys(const TableName& table) override {
     return group_keys(
         look_up(*this, fmt::format("SELECT index_name, IF(nullable = 'YES', NULL, column_name) FROM "
@@ -182,12 +195,16 @@ class Mysql final : public Connection {
   }
 
   std::string column_type(const arrow::DataType& type, bool is_key) override {
+    // utf8mb4_bin, all that older servers have, takes "a" and "a " for one key.
+    const char* key_text = mariadb_connection(handle_.get()) != 0 ? "VARCHAR(255) COLLATE utf8mb4_nopad_bin"
+                           : mysql_get_server_version(handle_.get()) >= 80017
+                               ? "VARCHAR(255) COLLATE utf8mb4_0900_bin"
+                               : "VARCHAR(255) COLLATE utf8mb4_bin";
     return standard_type(type, {{"float32", "FLOAT"},
                                 {"timestamp", "DATETIME(6)"},
                                 {"nested", "JSON"},
                                 {"blob", is_key ? "VARBINARY(255)" : "LONGBLOB"},
-                                {"string", is_key ? "VARCHAR(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"
-                                                  : "LONGTEXT CHARACTER SET utf8mb4"}});
+                                {"string", is_key ? key_text : "LONGTEXT CHARACTER SET utf8mb4"}});
   }
 
  private:

@@ -15,8 +15,9 @@ enum class Tls { off, preferred, required, verified };
 // Both MySQL's and PostgreSQL's spellings are taken.
 Settings respell(const Settings& given) {
   static const std::vector<std::string> known = {
-      "host",    "port",   "database",        "user",      "password",     "socket", "sslmode", "sslrootcert",
-      "sslcert", "sslkey", "connect_timeout", "time_zone", "defaults_file"};
+      "host",          "port",           "database", "user",   "password",        "socket",
+      "sslmode",       "sslrootcert",    "sslcert",  "sslkey", "connect_timeout", "time_zone",
+      "defaults_file", "tinyint_is_bool"};
   static const Settings synonyms = {{"ssl_mode", "sslmode"},
                                     {"ssl_ca", "sslrootcert"},
                                     {"ssl_cert", "sslcert"},

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sql.h>
@@ -223,7 +224,7 @@ class Odbc final : public Connection {
     SQLSMALLINT count = 0;
     check(SQLNumResultCols(statement.value, &count), statement);
     std::vector<Column> columns(count);
-    for (SQLUSMALLINT number = 1; number <= columns.size(); ++number) {
+    for (std::size_t number = 1; number <= columns.size(); ++number) {
       std::array<SQLCHAR, 512> name{};
       SQLSMALLINT type = 0;
       SQLULEN size = 0;

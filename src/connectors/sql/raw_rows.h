@@ -2,6 +2,7 @@
 // rewriting: a big-endian length of four bytes, -1 for null, and then the bytes.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <functional>
@@ -14,15 +15,15 @@
 namespace edgemill::sql {
 
 template <class T>
-T read_big_endian(const char* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
+T read_big_endian(std::string_view bytes) {
+  T value{};
+  std::memcpy(&value, bytes.data(), std::min(sizeof value, bytes.size()));
   return arrow::bit_util::FromBigEndian(value);
 }
 
 // Moves past the cell. The data() of a null one is null.
 inline std::string_view take_cell(const char*& at) {
-  const auto length = read_big_endian<std::int32_t>(at);
+  const auto length = read_big_endian<std::int32_t>({at, 4});
   at += sizeof length;
   if (length < 0) return {};
   at += length;
@@ -72,7 +73,8 @@ class RawRows {
   std::size_t start_of(std::int64_t index) const { return index == 0 ? 0 : ends_[index - 1]; }
 
   char* grow(std::size_t more) {
-    if ((used_ += more) > data_.size()) data_.resize(used_ + used_ / 4 + 1024);
+    used_ += more;
+    if (used_ > data_.size()) data_.resize(used_ + used_ / 4 + 1024);
     return data_.data() + used_ - more;
   }
 

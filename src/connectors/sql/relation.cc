@@ -36,7 +36,9 @@ Relation::Relation(Session& session, const SourceSpec& spec)
     if (!spec.table.empty()) table_ = session.find_table(spec.table);
     from_ = table_ ? dialect.quote(*table_) + " q" : fmt::format("({}\n) q", query_);
     session.use([&](Connection& connection) {
-      described = connection.describe(table_ ? "SELECT * FROM " + from_ : query_);
+      described = connection.describe(
+          table_ ? fmt::format("SELECT {} FROM {} t", connection.all_columns(*table_), dialect.quote(*table_))
+                 : query_);
     });
   } catch (const Failure& failure) {
     if (failure.cause == Failure::connection || failure.cause == Failure::login) throw;

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 #include <fmt/format.h>
 #include <xxhash.h>
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 #include <fmt/compile.h>
 #include <re2/re2.h>
 #include <sqlite3.h>
