@@ -3,8 +3,11 @@
 import argparse
 import json
 import os
+import shutil
 import statistics
 import sys
+import time
+from pathlib import Path
 
 from load import load_afresh, payments
 from measure import BENCH, measure, show_header, show_row
@@ -22,17 +25,25 @@ RULES = [
 ]
 
 
+def time_from_rest(job: Path, graph: Path) -> float:
+    """A virtual machine may hand memory back to its host two seconds after it is freed, and is then slow to
+    use it again. Back to back, only the longer of two loads would pay for that."""
+    shutil.rmtree(graph, ignore_errors=True)
+    time.sleep(6)
+    return load_afresh(job, graph).seconds
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=int, default=20)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=7)
     arguments = parser.parse_args()
 
     folder = payments(arguments.scale)
     plain, ruled = folder / "job.yaml", folder / "rules.yaml"
     ruled.write_text(f"{plain.read_text()}    rules: {json.dumps(RULES)}\n")
     rounds = [
-        [load_afresh(job, folder / "rules.graph").seconds for job in (plain, ruled)]
+        [time_from_rest(job, folder / "rules.graph") for job in (plain, ruled)]
         for _ in range(arguments.repeats)
     ]
     without, with_rules = (statistics.median(times) for times in zip(*rounds, strict=True))

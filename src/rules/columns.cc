@@ -1,6 +1,7 @@
 #include "rules/columns.h"
 
 #include <arrow/api.h>
+#include <arrow/util/bitmap_builders.h>
 #include <fmt/format.h>
 
 #include "core/arrow_status.h"
@@ -15,9 +16,12 @@ namespace {
 template <class Array, class Make>
 void load_each(const arrow::Array& array, std::int64_t first, std::span<Value> values, Make make) {
   const auto& typed = static_cast<const Array&>(array);
-  const bool has_nulls = typed.null_count() > 0;
-  for (std::int64_t i = 0; i < std::ssize(values); ++i)
-    values[i] = has_nulls && typed.IsNull(first + i) ? Value() : make(typed, first + i);
+  if (typed.null_count() == 0) {
+    for (std::int64_t i = 0; i < std::ssize(values); ++i) values[i] = make(typed, first + i);
+  } else {
+    for (std::int64_t i = 0; i < std::ssize(values); ++i)
+      values[i] = typed.IsNull(first + i) ? Value() : make(typed, first + i);
+  }
 }
 
 // So that 0.1 stays 0.1.
@@ -55,11 +59,10 @@ Value load_record(const arrow::StructArray& records, std::int64_t row, Budget& b
   return Budget::collection(Kind::map, items);
 }
 
-template <class Builder, class Take>
-void append_each(arrow::ArrayBuilder& builder, std::span<const Value> values, Take take) {
-  auto& typed = static_cast<Builder&>(builder);
-  for (const Value& value : values)
-    value.is_null() ? typed.UnsafeAppendNull() : typed.UnsafeAppend(take(value));
+template <class T, class Take>
+void append_each(arrow::BufferBuilder& buffer, std::span<const Value> values, Take take) {
+  std::ranges::transform(values, buffer.mutable_data_as<T>() + buffer.length() / sizeof(T), take);
+  buffer.UnsafeAdvance(std::ssize(values) * sizeof(T));
 }
 
 }  // namespace
@@ -92,9 +95,12 @@ void load_values(const arrow::Array& array, std::int64_t first, std::span<Value>
     case arrow::Type::STRING:
     case arrow::Type::BINARY: {
       const Kind kind = array.type_id() == arrow::Type::STRING ? Kind::text : Kind::blob;
-      return load_each<arrow::BinaryArray>(array, first, values, [kind](const auto& typed, std::int64_t row) {
-        return Value::of(typed.GetView(row), kind);
-      });
+      const auto& texts = static_cast<const arrow::BinaryArray&>(array);
+      const auto* bytes = reinterpret_cast<const char*>(texts.raw_data());
+      return load_each<arrow::BinaryArray>(
+          array, first, values, [=, starts = texts.raw_value_offsets()](const auto&, std::int64_t row) {
+            return Value::of({bytes + starts[row], bytes + starts[row + 1]}, kind);
+          });
     }
     case arrow::Type::DECIMAL128: {
       const auto scale =
@@ -115,13 +121,12 @@ void load_values(const arrow::Array& array, std::int64_t first, std::span<Value>
   }
 }
 
-ColumnBuilder::ColumnBuilder(const Type& type, std::int64_t rows)
-    : type_(type), builder_(require(arrow::MakeBuilder(type ? type : arrow::utf8()))) {
-  require(builder_->Reserve(rows));
+ColumnBuilder::ColumnBuilder(const Type& type, std::int64_t rows) : type_(type), rows_(rows) {
+  const bool is_text = !type || arrow::is_binary_like(type->id());
+  require(valid_.Reserve(rows));
+  require(cells_.Reserve(is_text ? 4 * (rows + 1) : std::max(type->byte_width(), 1) * rows));
+  if (is_text) cells_.UnsafeAppend(4, 0);
 }
-
-ColumnBuilder::ColumnBuilder(ColumnBuilder&&) noexcept = default;
-ColumnBuilder::~ColumnBuilder() = default;
 
 bool ColumnBuilder::converts(const ValueType& type) const {
   return !type_ || type.may_be(kinds(Kind::decimal)) || !std::has_single_bit(type.kinds);
@@ -148,31 +153,57 @@ Value ColumnBuilder::prepare(const Value& value, Budget& budget) const {
 }
 
 void ColumnBuilder::append(std::span<const Value> values) {
-  const auto integer = [](const Value& value) { return value.integer; };
-  switch (builder_->type()->id()) {
+  if (std::ranges::none_of(values, [](const Value& value) { return value.is_null(); })) {
+    valid_.UnsafeAppend(std::ssize(values), true);
+  } else {
+    for (const Value& value : values) valid_.UnsafeAppend(!value.is_null());
+  }
+  switch (type_ ? type_->id() : arrow::Type::STRING) {
     case arrow::Type::BOOL:
-      return append_each<arrow::BooleanBuilder>(*builder_, values,
-                                                [](const Value& value) { return value.integer != 0; });
-    case arrow::Type::INT64: return append_each<arrow::Int64Builder>(*builder_, values, integer);
-    case arrow::Type::DATE32: return append_each<arrow::Date32Builder>(*builder_, values, integer);
-    case arrow::Type::TIMESTAMP: return append_each<arrow::TimestampBuilder>(*builder_, values, integer);
+      return append_each<std::uint8_t>(cells_, values, [](const Value& value) { return value.integer != 0; });
+    case arrow::Type::INT64:
+    case arrow::Type::TIMESTAMP:
+      return append_each<std::int64_t>(cells_, values, [](const Value& value) { return value.integer; });
+    case arrow::Type::DATE32:
+      return append_each<std::int32_t>(cells_, values, [](const Value& value) { return value.integer; });
     case arrow::Type::DOUBLE:
-      return append_each<arrow::DoubleBuilder>(*builder_, values,
-                                               [](const Value& value) { return value.real; });
+      return append_each<double>(cells_, values,
+                                 [](const Value& value) { return value.is_null() ? 0 : value.real; });
     case arrow::Type::DECIMAL128:
-      return append_each<arrow::Decimal128Builder>(*builder_, values, [](const Value& value) {
-        return arrow::Decimal128(reinterpret_cast<const std::uint8_t*>(value.bytes));
+      return append_each<arrow::Decimal128>(cells_, values, [](const Value& value) {
+        return value.is_null() ? arrow::Decimal128()
+                               : arrow::Decimal128(reinterpret_cast<const std::uint8_t*>(value.bytes));
       });
-    default: {
-      std::int64_t bytes = 0;
-      for (const Value& value : values) bytes += value.size;
-      require(static_cast<arrow::BinaryBuilder&>(*builder_).ReserveData(bytes));
-      append_each<arrow::BinaryBuilder>(
-          *builder_, values, [](const Value& value) { return value.size > 0 ? value.text() : ""; });
-    }
+    default: append_texts(values);
   }
 }
 
-std::shared_ptr<arrow::Array> ColumnBuilder::finish() { return require(builder_->Finish()); }
+void ColumnBuilder::append_texts(std::span<const Value> values) {
+  std::int64_t end = bytes_.length();
+  append_each<std::int32_t>(cells_, values, [&](const Value& value) { return end += value.size; });
+  // The rows to come are likely as long. Growing step by step would copy the bytes, and touch fresh memory.
+  constexpr std::int64_t most_foreseen = 16 << 20;
+  if (end > bytes_.capacity())
+    require(bytes_.Reserve(std::max(end, std::min(end * rows_ / valid_.length() * 9 / 8, most_foreseen)) -
+                           bytes_.length()));
+  // Values that the rules left alone still lie end to end, and are copied together.
+  for (auto next = values.begin(); next != values.end();) {
+    const char* start = next->size > 0 ? next->bytes : "";
+    std::int64_t size = 0;
+    for (; next != values.end() && (next->size == 0 || next->bytes == start + size); ++next)
+      size += next->size;
+    if (size > 0) bytes_.UnsafeAppend(start, size);
+  }
+}
+
+std::shared_ptr<arrow::Array> ColumnBuilder::finish() {
+  const Type type = type_ ? type_ : arrow::utf8();
+  const std::int64_t nulls = valid_.false_count();
+  arrow::BufferVector buffers = {nulls > 0 ? require(valid_.Finish()) : nullptr, require(cells_.Finish())};
+  if (type->id() == arrow::Type::BOOL)
+    buffers[1] = require(arrow::internal::BytesToBits({buffers[1]->data(), static_cast<std::size_t>(rows_)}));
+  if (arrow::is_binary_like(type->id())) buffers.push_back(require(bytes_.Finish(false)));
+  return arrow::MakeArray(arrow::ArrayData::Make(type, rows_, std::move(buffers), nulls));
+}
 
 }  // namespace edgemill::rules

@@ -1,7 +1,7 @@
 // Between Arrow's arrays and the values of a chunk of rows.
 #pragma once
 
-#include <arrow/type_fwd.h>
+#include <arrow/buffer_builder.h>
 
 #include "core/source.h"
 #include "rules/budget.h"
@@ -16,8 +16,6 @@ class ColumnBuilder {
  public:
   // As Output::is_spelt where the type is null.
   ColumnBuilder(const Type& type, std::int64_t rows);
-  ColumnBuilder(ColumnBuilder&&) noexcept;
-  ~ColumnBuilder();
 
   // Whether prepare() is needed.
   bool converts(const ValueType& type) const;
@@ -27,8 +25,14 @@ class ColumnBuilder {
   std::shared_ptr<arrow::Array> finish();
 
  private:
+  void append_texts(std::span<const Value> values);
+
   Type type_;
-  std::unique_ptr<arrow::ArrayBuilder> builder_;
+  std::int64_t rows_;
+  // Arrow's array builders take a value at a time, which costs as much as most rules.
+  arrow::TypedBufferBuilder<bool> valid_;
+  arrow::BufferBuilder cells_;  // values, a byte for each boolean, or where each text ends
+  arrow::BufferBuilder bytes_;
 };
 
 }  // namespace edgemill::rules

@@ -12,6 +12,26 @@ void move_rows(Selection& from, Selection& to) {
   from.clear();
 }
 
+// Moves the rows that fail the test to `others`, which is empty.
+template <class Test>
+void part_rows(Selection& rows, Selection& others, Test passes) {
+  // Most tests send every row one way.
+  if (std::ranges::none_of(rows, passes)) return rows.swap(others);
+  if (std::ranges::all_of(rows, passes)) return;
+  others.resize(rows.size());
+  Row* passed = rows.data();
+  Row* failed = others.data();
+  // Written to both, since a processor cannot foresee which way a row goes.
+  for (const Row row : rows) {
+    const bool has_passed = passes(row);
+    *passed = *failed = row;
+    passed += static_cast<int>(has_passed);
+    failed += static_cast<int>(!has_passed);
+  }
+  rows.resize(passed - rows.data());
+  others.resize(failed - others.data());
+}
+
 void meter(const Call& call) {
   std::int64_t bytes = 0;
   for (const Value* column : call.arguments) {
@@ -66,7 +86,11 @@ Step copy_step(int from, int to) {
   return [=](Frame& frame, const Selection& rows) {
     const Value* source = frame[from];
     Value* target = frame[to];
-    for (const Row row : rows) target[row] = source[row];
+    if (rows.size() == frame.rows() && from != to) {
+      std::copy_n(source, rows.size(), target);
+    } else {
+      for (const Row row : rows) target[row] = source[row];
+    }
   };
 }
 
@@ -76,18 +100,11 @@ Step branch_step(int tested, bool tests_presence, Steps if_so, Steps if_not, Lay
     if (rows.empty()) return;
     const Value* values = frame[tested];
     Selection& others = frame.waiting[label];
-    others.resize(rows.size());
-    Row* passed = rows.data();
-    Row* failed = others.data();
-    // Written to both, since a processor cannot foresee which way a row goes.
-    for (const Row row : rows) {
-      const bool passes = tests_presence ? !values[row].is_null() : is_true(values[row]);
-      *passed = *failed = row;
-      passed += static_cast<int>(passes);
-      failed += static_cast<int>(!passes);
+    if (tests_presence) {
+      part_rows(rows, others, [=](Row row) { return !values[row].is_null(); });
+    } else {
+      part_rows(rows, others, [=](Row row) { return is_true(values[row]); });
     }
-    rows.resize(passed - rows.data());
-    others.resize(failed - others.data());
     if (!rows.empty()) run_steps(if_so, frame, rows);
     if (!others.empty()) run_steps(if_not, frame, others);
     move_rows(others, rows);

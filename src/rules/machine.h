@@ -21,6 +21,7 @@ class Frame {
   Frame(const Layout& layout, std::size_t rows);
 
   Value* operator[](int slot) { return &values_[slot * rows_]; }
+  std::size_t rows() const { return rows_; }
   // For the next chunk. Slots keep their values, but not what those point to.
   void reset();
 

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "rules/define.h"
+#include "rules/text.h"
 #include "rules/value_text.h"
 
 namespace edgemill::rules {
@@ -164,7 +165,7 @@ ValueType equality_type(Operands operands) {
 }
 
 template <class Holds>
-bool is_in_order(const Value& left, const Value& right) {
+[[gnu::always_inline]] inline bool is_in_order(const Value& left, const Value& right) {
   if (left.kind == right.kind && (left.kind == Kind::integer || left.is_time()))
     return Holds()(left.integer, right.integer);
   if (is_plain_number(left) && is_plain_number(right) && !std::isunordered(as_real(left), as_real(right)))
@@ -172,8 +173,9 @@ bool is_in_order(const Value& left, const Value& right) {
   return Holds()(compare(left, right), 0);
 }
 
-bool are_equal(Budget& budget, const Value& left, const Value& right) {
-  if (left.kind == right.kind && left.kind == Kind::text) return left.text() == right.text();
+inline bool are_equal(Budget& budget, const Value& left, const Value& right) {
+  if (left.kind == right.kind && left.kind == Kind::text)
+    return left.size == right.size && starts_with(left.text(), right.text());
   if (left.kind == right.kind && left.kind == Kind::integer) return left.integer == right.integer;
   return equals(left, right, budget);
 }
@@ -192,7 +194,7 @@ void define_comparisons(Definitions& all) {
   all.add("===", [](Budget& budget, Nullable left, Nullable right) { return is_same(left, right, budget); });
   all.add("!==", [](Budget& budget, Nullable left, Nullable right) { return !is_same(left, right, budget); });
   all.add("=^",
-          [](Budget& budget, Text text, Any start) { return text.starts_with(to_text(start, budget)); });
+          [](Budget& budget, Text text, Any start) { return starts_with(text, to_text(start, budget)); });
   all.add("=$", [](Budget& budget, Text text, Any end) { return text.ends_with(to_text(end, budget)); });
   all.add("!", [](Nullable value) { return !is_true(value); });
 

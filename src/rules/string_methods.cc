@@ -47,7 +47,7 @@ void define_string_methods(Definitions& all) {
     return index_at(text, find_text(text, part, offset_of(text, from)));
   });
   all.add(".lastIndexOf", [](Text text, Text part) { return index_at(text, find_last_text(text, part)); });
-  all.add(".startsWith", [](Text text, Text start) { return text.starts_with(start); });
+  all.add(".startsWith", [](Text text, Text start) { return starts_with(text, start); });
   all.add(".endsWith", [](Text text, Text end) { return text.ends_with(end); });
   all.add(".replace",
           [](Budget& budget, Text text, Text part, Text by) { return replace_all(text, part, by, budget); });

@@ -1,11 +1,23 @@
 // UTF-8 text by characters, which are code points.
 #pragma once
 
+#include <algorithm>
+#include <cstring>
+
 #include <vector>
 
 #include "rules/budget.h"
 
 namespace edgemill::rules {
+
+// Most texts are short or differ early, and then a call to memcmp costs more than the comparing.
+inline bool starts_with(std::string_view text, std::string_view start) {
+  constexpr std::size_t word = 8;
+  if (text.size() < start.size()) return false;
+  if (start.size() < word) return std::ranges::mismatch(start, text).in1 == start.end();
+  const std::size_t last = start.size() - word;
+  return std::memcmp(text.data() + last, start.data() + last, word) == 0 && text.starts_with(start);
+}
 
 bool is_ascii(std::string_view text);
 std::int64_t count_characters(std::string_view text);

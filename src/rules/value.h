@@ -8,7 +8,8 @@
 
 namespace edgemill::rules {
 
-enum class Kind : std::uint8_t {
+// As wide as leaves a Value no padding, so that it is written in two stores.
+enum class Kind : std::uint16_t {
   null,
   boolean,
   integer,
