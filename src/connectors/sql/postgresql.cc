@@ -222,10 +222,14 @@ class Postgresql final : public Connection {
     const std::string_view message = PQerrorMessage(handle_.get());
     if (message.starts_with("invalid "))
       throw UsageError(Failure(Failure::statement, address_, message).problems());
-    if (PQconnectionUsedPassword(handle_.get()) == 0) throw Failure(Failure::connection, address_, message);
-    throw Failure(message.find("the database system is") != std::string_view::npos ? Failure::connection
-                                                                                   : Failure::login,
-                  address_, message,
+    // libpq has no code for these, which can also strike once the password is sent.
+    const bool may_pass = std::ranges::any_of(
+        std::array{"the database system is", "too many", "connection slots", "SSL error", "SSL SYSCALL",
+                   "closed the connection", "could not receive", "could not send", "timeout expired"},
+        [&](const char* words) { return message.find(words) != std::string_view::npos; });
+    if (may_pass || PQconnectionUsedPassword(handle_.get()) == 0)
+      throw Failure(Failure::connection, address_, message);
+    throw Failure(Failure::login, address_, message,
                   "check the user and the database; a password comes from PGPASSWORD, ~/.pgpass or client: "
                   "{password: ...}");
   }
