@@ -55,6 +55,7 @@ DatabaseTable read_table(sql::Connection& connection, const TableName& name) {
     return table;
   }
   std::vector<std::string> taken;
+  taken.reserve(table.columns.size() + 1);
   for (const sql::Column& column : table.columns) taken.push_back(fold_name(column.name));
   table.id = {claim_name("row_id", taken)};
   table.relation =

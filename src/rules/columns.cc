@@ -61,7 +61,7 @@ Value load_record(const arrow::StructArray& records, std::int64_t row, Budget& b
 
 template <class T, class Take>
 void append_each(arrow::BufferBuilder& buffer, std::span<const Value> values, Take take) {
-  std::ranges::transform(values, buffer.mutable_data_as<T>() + buffer.length() / sizeof(T), take);
+  std::ranges::transform(values, reinterpret_cast<T*>(buffer.mutable_data() + buffer.length()), take);
   buffer.UnsafeAdvance(std::ssize(values) * sizeof(T));
 }
 

@@ -43,7 +43,7 @@ class Library {
           define_number_tools, define_time_tools, define_digests, define_datax_tools}) {
       define(all);
     }
-    add(std::move(all.functions));
+    add(all.functions);
   }
 };
 
@@ -157,5 +157,5 @@ void edgemill::register_rule_namespace(const std::string& name, const std::vecto
   if (name.empty() || name == "record" || library.namespaces.contains(name))
     throw UsageError(
         Problem{.what = quote(name) + " is not free to name a namespace", .fix = "choose another name"});
-  library.add(std::move(wrapped));
+  library.add(wrapped);
 }
