@@ -37,13 +37,9 @@ Json first_reachable(const Config& parameters, const std::vector<std::string>& u
 
 // A query can be split only by a column that it selects.
 std::string split_column(const Config& parameters) {
-  const auto bare = [](std::string name) {
-    std::erase_if(name, [](char c) { return c == '`' || c == '"'; });
-    return name;
-  };
-  std::string key = bare(parameters["splitPk"].text());
+  std::string key = unquoted(parameters["splitPk"].text());
   const auto is_selected = [&](const std::string& column) {
-    return column == "*" || lower_case(bare(column)) == lower_case(key);
+    return column == "*" || lower_case(unquoted(column)) == lower_case(key);
   };
   return std::ranges::any_of(parameters["column"].texts(), is_selected) ? key : "";
 }

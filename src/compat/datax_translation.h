@@ -8,6 +8,11 @@
 
 namespace edgemill::compat {
 
+inline std::string unquoted(std::string name) {
+  std::erase_if(name, [](char c) { return c == '`' || c == '"'; });
+  return name;
+}
+
 struct Login {
   std::string url;  // has no password
   Json client = Json::object();

@@ -21,11 +21,6 @@ void add_tables(const Json& settings, DataxTranslation& job) {
   }
 }
 
-std::string unquoted(std::string name) {
-  std::erase_if(name, [](char c) { return c == '`' || c == '"'; });
-  return name;
-}
-
 void add_database(const Config& parameters, const std::string& into, DataxTranslation& job) {
   const std::vector<Config> connections = parameters.required("connection").items();
   const std::vector<std::string> tables = connections[0].required("table").texts();

@@ -28,8 +28,9 @@ bool is_binary(const Column& column) {
 }
 
 std::int64_t integer_in(std::string_view cell) {
-  if (cell.size() == 8) return read_big_endian<std::int64_t>(cell);
-  return cell.size() == 4 ? read_big_endian<std::int32_t>(cell) : read_big_endian<std::int16_t>(cell);
+  if (cell.size() == 8) return read_big_endian<std::int64_t>(cell.data());
+  return cell.size() == 4 ? read_big_endian<std::int32_t>(cell.data())
+                          : read_big_endian<std::int16_t>(cell.data());
 }
 
 bool is_odd_time(const Column& column, std::string_view cell) {
@@ -56,10 +57,11 @@ ArrayPointer read_binary(const Column& column, TextCells cells, bool is_utc) {
     case arrow::Type::INT32: return build<arrow::Int32Builder>(type, cells, integer_in);
     case arrow::Type::INT64: return build<arrow::Int64Builder>(type, cells, integer_in);
     case arrow::Type::FLOAT:
-      return build<arrow::FloatBuilder>(type, cells, [](Cell cell) { return read_big_endian<float>(cell); });
+      return build<arrow::FloatBuilder>(type, cells,
+                                        [](Cell cell) { return read_big_endian<float>(cell.data()); });
     case arrow::Type::DOUBLE:
       return build<arrow::DoubleBuilder>(type, cells,
-                                         [](Cell cell) { return read_big_endian<double>(cell); });
+                                         [](Cell cell) { return read_big_endian<double>(cell.data()); });
     case arrow::Type::DATE32:
       return build<arrow::Date32Builder>(type, cells,
                                          [](Cell cell) { return integer_in(cell) + days_to_2000; });

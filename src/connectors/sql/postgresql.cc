@@ -145,8 +145,8 @@ class Postgresql final : public Connection {
       std::string_view message(buffer, size);
       if (is_first)
         message.remove_prefix(signature_and_flags + 4 +
-                              read_big_endian<std::uint32_t>({buffer + signature_and_flags, 4}));
-      const auto width = read_big_endian<std::int16_t>(message);
+                              read_big_endian<std::uint32_t>(buffer + signature_and_flags));
+      const auto width = read_big_endian<std::int16_t>(message.data());
       if (width < 0) continue;
       rows.add_cells(message.substr(sizeof width));
       rows.end_row(width);
@@ -171,8 +171,8 @@ class Postgresql final : public Connection {
 
   bool has_heirs(const TableName& table) override {
     return !look_up(*this, fmt::format("SELECT '' FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid "
-                                       "WHERE NOT c.relispartition AND inhparent = {}::regclass LIMIT 1",
-                                       literal(dialect_.quote(table))))
+                                       "WHERE NOT c.relispartition AND inhparent = {} LIMIT 1",
+                                       oid_of(table)))
                 .empty();
   }
 

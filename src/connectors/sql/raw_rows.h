@@ -2,7 +2,6 @@
 // rewriting: a big-endian length of four bytes, -1 for null, and then the bytes.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <functional>
@@ -15,15 +14,15 @@
 namespace edgemill::sql {
 
 template <class T>
-T read_big_endian(std::string_view bytes) {
-  T value{};
-  std::memcpy(&value, bytes.data(), std::min(sizeof value, bytes.size()));
+T read_big_endian(const char* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
   return arrow::bit_util::FromBigEndian(value);
 }
 
 // Moves past the cell. The data() of a null one is null.
 inline std::string_view take_cell(const char*& at) {
-  const auto length = read_big_endian<std::int32_t>({at, 4});
+  const auto length = read_big_endian<std::int32_t>(at);
   at += sizeof length;
   if (length < 0) return {};
   at += length;
