@@ -29,6 +29,8 @@ dependencies:
   - libpq
   - mariadb-connector-c
   - unixodbc
+  - libcurl
+  - pugixml
   - re2
   - openssl
   - icu
@@ -39,7 +41,8 @@ dependencies:
   - python=3.13
   - ruff
   - mypy
-  # A Kafka broker for the tests, and its producer
+  # Kafka, Neo4j and JEXL for the tests, and the first two's own clients
   - openjdk=21
   - maven
   - python-confluent-kafka
+  - neo4j-python-driver

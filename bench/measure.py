@@ -22,6 +22,7 @@ class Measured:
     peak_mib: float
     output: str
     messages: str
+    cpu_seconds: float = 0
 
 
 def measure(command: Command) -> Measured:
@@ -34,7 +35,9 @@ def measure(command: Command) -> Measured:
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         messages.seek(0)
-        measured = Measured(seconds, usage.ru_maxrss / 1024, output.read(), messages.read())
+        measured = Measured(
+            seconds, usage.ru_maxrss / 1024, output.read(), messages.read(), usage.ru_utime + usage.ru_stime
+        )
     if process.returncode != 0:
         sys.exit(f"{' '.join(map(str, command))} exited with {process.returncode}:\n{measured.messages}")
     return measured

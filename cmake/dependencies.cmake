@@ -2,6 +2,8 @@ find_package(Arrow 25 REQUIRED)
 find_package(ArrowCompute REQUIRED)
 find_package(Parquet REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(CURL REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(LibArchive REQUIRED)
@@ -25,6 +27,7 @@ add_library(edgemill_dependencies INTERFACE)
 target_link_libraries(edgemill_dependencies INTERFACE
   Arrow::arrow_shared ArrowCompute::arrow_compute_shared Parquet::parquet_shared fmt::fmt hwy::hwy LibArchive::LibArchive
   nlohmann_json::nlohmann_json simdjson::simdjson SQLite3::SQLite3 TBB::tbb yaml-cpp::yaml-cpp
+  CURL::libcurl pugixml::pugixml
   ${crypto_library} ${iconv_library} ${icu_library} ${mariadb_library} ${odbc_library} ${pq_library} ${re2_library}
   ${rdkafka_library} ${utf8proc_library} ${xxhash_library} ${CMAKE_DL_LIBS})
 

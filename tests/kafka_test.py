@@ -132,6 +132,31 @@ def test_delimited(case: Case) -> None:
     ]
 
 
+def test_hugegraph_loader(case: Case) -> None:
+    case.create()
+    case.send(["1|ann", "2"])
+    source = {
+        "type": "kafka",
+        "bootstrap_server": case.broker.address,
+        "topic": case.topic,
+        "group": "g",
+        "early_stop": True,
+    }
+    source |= {"format": "TEXT", "delimiter": "|", "header": ["id", "name"]}
+    (case.folder / "struct.json").write_text(
+        json.dumps({"vertices": [{"label": "v", "id": "id", "input": source}]})
+    )
+    (case.folder / "schema.groovy").write_text(
+        "schema.propertyKey('name').create();"
+        "schema.vertexLabel('v').useCustomizeNumberId().properties('name').create()"
+    )
+    words = ["hugegraph-loader", "-f", "struct.json", "-s", "schema.groovy", "--into", "g", "--json"]
+    assert json.loads(case.run(*words).stdout)["read"] == 2
+    case.send(["3|cy"])
+    assert json.loads(case.run(*words).stdout)["read"] == 1
+    assert case.run("export", "g", "--vertices", "v").stdout == '_id,name\n1,ann\n2,""\n3,cy\n'
+
+
 def test_windows(case: Case) -> None:
     case.create(2)
     case.write_job(window={"rows": 4})

@@ -8,7 +8,12 @@ from typing import Any
 
 from databases import PASSWORD
 
-ENVIRONMENT = {"PGPASSWORD": PASSWORD, "MYSQL_PWD": PASSWORD}
+ENVIRONMENT = {
+    "PGPASSWORD": PASSWORD,
+    "MYSQL_PWD": PASSWORD,
+    "NEO4J_PASSWORD": PASSWORD,
+    "HUGEGRAPH_PASSWORD": PASSWORD,
+}
 
 
 class Program:

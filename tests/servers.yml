@@ -9,3 +9,5 @@ dependencies:
   - mysql-server
   - mysql-client
   - sqlite
+  - seaweedfs  # for S3
+  - openjdk=11  # for HugeGraph

@@ -39,6 +39,7 @@ struct EdgeLabelInfo {
   std::int64_t count = 0;
   std::vector<std::pair<std::string, std::string>> ends;  // the pairs of vertex labels that it joins
   std::vector<PropertyInfo> properties;
+  std::optional<std::vector<std::string>> key;  // its parts' names; unset: every row was an edge
 };
 
 struct GraphInfo {
@@ -73,6 +74,8 @@ class Graph {
   Table vertices(const std::string& label) const;
   // `_from` and `_to`, then the properties, in the order in which the edges were created.
   Table edges(const std::string& label) const;
+  // Only those between two vertex labels.
+  Table edges(const std::string& label, const std::string& from, const std::string& to) const;
   // version, mapping, source, path, line, column, reason, fix, text.
   Table rejects() const;
 

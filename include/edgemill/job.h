@@ -37,12 +37,14 @@ struct WindowSpec {
 
 struct SourceSpec {
   std::string name;
-  std::vector<std::string> paths;    // files, folders, globs, or "-" for standard input
-  std::string format;                // csv, tsv, jsonl, json, parquet, orc or arrow; empty: by file name
-  std::string encoding;              // empty: UTF-8
-  std::string delimiter;             // empty: found from the header
+  std::vector<std::string> paths;  // files, folders, globs, or "-" for standard input
+  std::string format;              // csv, tsv, lines, jsonl, json, parquet, orc or arrow; empty: by file name
+  std::string encoding;            // empty: UTF-8
+  std::string delimiter;           // empty: found from the header
   std::optional<std::string> quote;  // unset: a double quote; empty: none
   std::string comment;               // lines that start with this are no rows
+  std::string skip_pattern;          // lines that this regular expression matches are no rows
+  std::string compression;           // for one that a file's first bytes do not tell
   std::optional<int> skip_lines;     // lines above the header; unset: a title is recognised
   std::vector<std::string> header;   // column names, for files that have no header row
   bool has_header = true;            // false, with no `header`: the columns are column1, column2, ...
@@ -51,11 +53,14 @@ struct SourceSpec {
   std::string url;                            // in place of paths: a Kafka topic, or a database
   std::map<std::string, std::string> client;  // settings for that system's client library
   std::string table;                          // of a database, as NAME or SCHEMA.NAME
-  std::string query;                          // in place of a table
-  std::vector<std::string> order_by;          // the columns by which later rows win
-  std::string split_by;                       // an integer column; empty: a table's primary key
-  std::string cursor;                         // a column that rises as rows are added or changed
-  std::string lookback;                       // how far before the cursor to start, such as "100" or "5m"
+  std::string label;                          // of a graph, whose url is a server's or graph:FOLDER
+  std::string from;  // these two choose among the vertex labels that an edge label joins
+  std::string to;
+  std::string query;                  // in place of a table
+  std::vector<std::string> order_by;  // the columns by which later rows win
+  std::string split_by;               // an integer column; empty: a table's primary key
+  std::string cursor;                 // a column that rises as rows are added or changed
+  std::string lookback;               // how far before the cursor to start, such as "100" or "5m"
   std::optional<WindowSpec> window;
   int line = 0;
 };
@@ -83,7 +88,7 @@ struct VertexRef {
   int line = 0;
 };
 
-// A number of rows, or a percentage of those read.
+// A number of rows, or a percentage of those read. With infinity, even all may be rejected.
 struct RejectLimit {
   double value = 10;
   bool is_percentage = true;
@@ -125,7 +130,8 @@ struct VertexMapping : MappingSpec {
   VertexRef vertex;
 };
 
-enum class MissingVertex { reject, create };
+// `allow` stores the edge with no such vertex, which only HugeGraph can.
+enum class MissingVertex { reject, create, allow };
 
 struct EdgeMapping : MappingSpec {
   std::string label;
@@ -145,7 +151,8 @@ struct TableMapping : MappingSpec {
   std::vector<std::string> names;  // for the columns, in order; {"*"}: those that the SQL table has
 
   std::string table;
-  std::vector<std::string> key;               // the primary key of a table that is created
+  std::string cypher;            // for Neo4j, in place of a table: a statement that takes the rows as $batch
+  std::vector<std::string> key;  // the primary key of a table that is created
   std::optional<Conflict> on_conflict;        // unset: update if there is a key, else reject
   std::vector<std::string> before;            // statements to run before the first row
   std::vector<std::string> after;             // and after the last
@@ -176,9 +183,10 @@ struct TraversalSpec {
 };
 
 struct Job {
-  std::string file;              // names the job in messages
-  std::filesystem::path folder;  // relative paths in `into` and in sources start here
-  std::string into;
+  std::string file;                           // names the job in messages
+  std::filesystem::path folder;               // relative paths in `into` and in sources start here
+  std::string into;                           // a folder, or a server's URL
+  std::map<std::string, std::string> client;  // that server's settings
   std::vector<SourceSpec> sources;
   std::vector<VertexMapping> vertices;
   std::vector<EdgeMapping> edges;

@@ -41,6 +41,10 @@ struct LoadOptions {
   std::function<void(const Progress&)> on_progress;  // called often, from one thread at a time
   // Called once each version is durable, with its own counts.
   std::function<void(const LoadReport&, const Graph&)> on_version;
+  // Called for each rejected row, from one thread at a time, before it is committed.
+  std::function<void(const std::string& mapping, const Problem&)> on_reject;
+  // Unlike `stop`, it commits what has been read. A mirror or a query that has begun is read to its end.
+  std::stop_token wind_up;
 };
 
 // read = loaded + rejected + skipped, in rows. The others count vertices and edges.
@@ -60,6 +64,8 @@ struct MappingReport {
   std::string name;
   Counts counts;
   std::vector<Problem> first_rejects;  // a few; the graph keeps them all
+  std::int64_t elements = 0;           // that its loaded rows made, repeats included
+  double seconds = 0;
 };
 
 struct LoadReport {
@@ -71,6 +77,8 @@ struct LoadReport {
   double seconds = 0;
   std::int64_t bytes = 0;        // of input
   std::filesystem::path folder;  // the graph, or else the state, which has the rejects
+  std::string server;            // the target's URL with no login; empty for a folder
+  bool has_input_left = false;   // after LoadOptions::wind_up
 };
 
 // Runs a job, and commits a version for each window. A throw keeps those that were committed before it.

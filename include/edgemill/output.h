@@ -21,7 +21,13 @@ struct OutputOptions {
 // Writes the table and returns its number of rows. A file appears only once it is complete.
 std::int64_t write_table(const Table& table, const OutputOptions& options = {});
 
-// Likewise for text, such as a job.
+// The whole graph as one GraphML file, or as a folder of files for `neo4j-admin database import`. The second
+// returns the command that imports them.
+void write_graphml(const Graph& graph, const OutputOptions& options = {});
+std::string write_neo4j_import(const Graph& graph, const std::filesystem::path& folder,
+                               const std::stop_token& stop = {});
+
+// Like write_table() for text, such as a job.
 void write_text(const std::string& text, const std::filesystem::path& file);
 
 }  // namespace edgemill

@@ -32,8 +32,9 @@ GraphInfo Graph::info() const {
     added.properties = describe(label.properties);
   }
   for (const EdgeLabel& label : manifest.schema.edges) {
-    info.edges.push_back(
-        {label.name, manifest.edge_counts[label.name], label.ends, describe(label.properties)});
+    info.edges.push_back({label.name, manifest.edge_counts[label.name], label.ends,
+                          describe(label.properties),
+                          label.key ? std::optional(names_of(*label.key)) : std::nullopt});
   }
   for (const auto& [name, standing] : manifest.traversals) info.traversals.push_back(name);
   for (const auto& part : snapshot_->parts()) {
@@ -47,6 +48,9 @@ GraphInfo Graph::info() const {
 
 Table Graph::vertices(const std::string& label) const { return store::vertex_table(snapshot_, label); }
 Table Graph::edges(const std::string& label) const { return store::edge_table(snapshot_, label); }
+Table Graph::edges(const std::string& label, const std::string& from, const std::string& to) const {
+  return store::edge_table(snapshot_, label, std::pair(from, to));
+}
 Table Graph::rejects() const { return store::reject_table(snapshot_); }
 Table Graph::result(const std::string& traversal) const {
   return standing::result_table(snapshot_, traversal, false);

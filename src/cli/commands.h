@@ -10,6 +10,7 @@
 #include "edgemill/draft.h"
 #include "edgemill/output.h"
 #include "edgemill/run.h"
+#include "edgemill/schema.h"
 
 namespace edgemill::cli {
 
@@ -18,6 +19,7 @@ enum class Exit { done = 0, failed = 1, wrong_usage = 2, rejected_rows = 3 };
 struct InitArguments {
   std::vector<std::string> sources;
   std::string job = "job.yaml";
+  std::string schema;
   DraftOptions options;
   bool force = false;
 };
@@ -51,7 +53,7 @@ struct GraphArguments {
   std::optional<std::int64_t> version;
 };
 
-// One of the two is set.
+// One of the two is set, unless the format holds a whole graph.
 struct ExportArguments {
   std::optional<std::string> vertices;
   std::optional<std::string> edges;
@@ -82,6 +84,9 @@ Exit load_command(const JobArguments& job, const LoadArguments& arguments);
 
 Exit datax_command(const DataxArguments& arguments, const LoadArguments& load);
 
+Exit loader_command(std::vector<std::string> arguments);
+
+Exit scan_command(const std::string& target, std::int64_t sample, const OutputOptions& output);
 Exit info_command(const GraphArguments& graph, bool json);
 Exit verify_command(const GraphArguments& graph);
 Exit export_command(const GraphArguments& graph, const ExportArguments& arguments, OutputOptions output);

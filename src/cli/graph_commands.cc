@@ -90,7 +90,41 @@ Exit follow_changes(const GraphArguments& graph, const ResultArguments& argument
   return Exit::done;
 }
 
+Exit export_whole(const GraphArguments& graph, const ExportArguments& arguments,
+                  const OutputOptions& output) {
+  if (arguments.vertices || arguments.edges)
+    throw UsageError(
+        Problem{.what = "that format holds the whole graph", .fix = "leave out --vertices and --edges"});
+  if (output.format != "neo4j-admin") {
+    write_graphml(open_graph(graph), output);
+    return Exit::done;
+  }
+  if (output.file.empty() || output.file == "-")
+    throw UsageError(Problem{.what = "neo4j-admin takes a folder of files", .fix = "add -o FOLDER"});
+  const std::string command = write_neo4j_import(open_graph(graph), output.file, output.stop);
+  tell(fmt::format("Wrote {}. With Neo4j stopped, and its database new:\n  cd {} && {}",
+                   shown(output.file.string()), shell_word(output.file.string()), command));
+  return Exit::done;
+}
+
 }  // namespace
+
+Exit scan_command(const std::string& target, std::int64_t sample, const OutputOptions& output) {
+  const GraphSchema schema = scan(target, sample);
+  const bool is_xml = output.format.empty() ? output.file.extension() == ".xml" : output.format == "xml";
+  write_text(is_xml ? to_xml(schema) : to_yaml(schema), output.file);
+  for (const std::string& note : schema.notes) tell("note: " + shown(note));
+  tell(
+      fmt::format("Found {} and {}. {}", counted(std::ssize(schema.vertices), "vertex label"),
+                  counted(std::ssize(schema.edges), "edge label"),
+                  schema.is_sampled
+                      ? fmt::format("Properties were sampled from {} of each label; --sample 0 looks at all.",
+                                    counted(sample, "element"))
+                      : "The schema is complete, not sampled."));
+  if (!output.file.empty() && output.file != "-")
+    tell("Edit it, then:\n  edgemill init --schema " + shell_word(output.file.string()));
+  return Exit::done;
+}
 
 Exit info_command(const GraphArguments& graph, bool json) {
   const GraphInfo info = open_graph(graph).info();
@@ -106,6 +140,10 @@ Exit verify_command(const GraphArguments& graph) {
 }
 
 Exit export_command(const GraphArguments& graph, const ExportArguments& arguments, OutputOptions output) {
+  output.stop = stop_on_interrupt();
+  if (output.format == "graphml" || output.format == "neo4j-admin" ||
+      (output.format.empty() && output.file.extension() == ".graphml"))
+    return export_whole(graph, arguments, output);
   if (arguments.vertices.has_value() == arguments.edges.has_value()) {
     throw UsageError(Problem{
         .what = "export writes one label at a time",
@@ -113,7 +151,6 @@ Exit export_command(const GraphArguments& graph, const ExportArguments& argument
             fmt::format("give either --vertices LABEL or --edges LABEL; `edgemill info {}` lists the labels",
                         shell_word(graph.folder))});
   }
-  output.stop = stop_on_interrupt();
   const Graph opened = open_graph(graph);
   write_rows(arguments.vertices ? opened.vertices(*arguments.vertices) : opened.edges(*arguments.edges),
              output);

@@ -28,7 +28,7 @@ namespace fs = std::filesystem;
 Job job_from(const JobArguments& arguments) {
   const Variables variables = read_assignments(arguments.variables, "--set");
   if (arguments.into == "")
-    throw UsageError(Problem{.what = "--into is empty", .fix = "give the graph's folder"});
+    throw UsageError(Problem{.what = "--into is empty", .fix = "give the graph's folder, or a server's URL"});
   Job job = read_job(arguments.file, variables);
   if (arguments.into) {
     const bool needs_no_base = job.folder == "." || arguments.into->find("://") != std::string::npos;
@@ -100,8 +100,12 @@ Exit init_command(const InitArguments& arguments) {
                              .what = "the file exists",
                              .fix = "name another with -o, or add --force to replace it"});
   }
-  const JobDraft draft =
-      draft_job(arguments.sources, prints ? InitArguments().job : arguments.job, arguments.options);
+  if (arguments.sources.empty() && arguments.schema.empty())
+    throw UsageError(Problem{.what = "SOURCE is required", .fix = "see `edgemill init --help`"});
+  const std::string job = prints ? InitArguments().job : arguments.job;
+  const JobDraft draft = arguments.schema.empty()
+                             ? draft_job(arguments.sources, job, arguments.options)
+                             : draft_job(read_schema(arguments.schema), arguments.sources, job);
   write_text(draft.yaml, arguments.job);
   tell_notes(draft.notes);
   if (prints) return Exit::done;

@@ -33,6 +33,9 @@ void tell_rejects(const LoadReport& report) {
 
 void tell_summary(const Job& job, const LoadReport& report, std::int64_t versions) {
   const std::string graph = report.folder;
+  const bool is_remote = !report.server.empty();
+  if (!report.changed && is_remote)
+    return tell(fmt::format("No new input for {}; --reload sends everything again.", shown(report.server)));
   if (!report.changed) {
     tell(fmt::format("{}: {} stays at version {}.", report.counts.read > 0 ? "No difference" : "No new input",
                      shown(graph), report.version));
@@ -41,13 +44,15 @@ void tell_summary(const Job& job, const LoadReport& report, std::int64_t version
   const std::string which =
       versions > 1 ? fmt::format("versions {} to {}", report.version - versions + 1, report.version)
                    : fmt::format("version {}", report.version);
-  tell(fmt::format("Committed {} of {} in {}: {}.", which, shown(graph), duration(report.seconds),
-                   describe(report.counts)));
+  tell(fmt::format(
+      "{} in {}: {}.",
+      is_remote ? "Loaded " + shown(report.server) : fmt::format("Committed {} of {}", which, shown(graph)),
+      duration(report.seconds), describe(report.counts)));
   for (const MappingReport& mapping : report.mappings) {
     tell(fmt::format("  {}: {}; {}", shown(mapping.name), describe(mapping.counts),
                      describe_elements(mapping.counts)));
   }
-  const bool has_graph = !job.vertices.empty() || !job.edges.empty();
+  const bool has_graph = !is_remote && (!job.vertices.empty() || !job.edges.empty());
   if (has_graph || report.counts.rejected > 0) tell("Next:");
   if (report.counts.rejected > 0) tell("  edgemill rejects " + shell_word(graph));
   if (has_graph)

@@ -28,6 +28,8 @@ class CommandLine {
     add_graph_commands();
     add_version_commands();
     add_datax_command();
+    // Only for the help: run_program() passes its arguments on.
+    app_.add_subcommand("hugegraph-loader", "Run the mapping and schema files of HugeGraph-Loader");
     app_.footer(R"(Examples:
   edgemill init accounts.csv transfers.csv -o payments.yaml
   edgemill load payments.yaml
@@ -79,7 +81,7 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
 
   void add_job_arguments(CLI::App& command) {
     command.add_option("JOB", job_.file, "The job file")->type_name("")->required();
-    command.add_option("--into", job_.into, "The graph's folder, in place of the job's own")
+    command.add_option("--into", job_.into, "A graph's folder or a server's URL, in place of the job's own")
         ->type_name("TARGET");
     command.add_option("--set", job_.variables, "The value of ${NAME} in the job; may be repeated")
         ->option_text("NAME=VALUE")
@@ -114,15 +116,16 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
   }
 
   void add_job_commands() {
-    CLI::App& init = add("init", "Write a commented job for your files or your database",
+    CLI::App& init = add("init", "Write a commented job for your files, your database or a graph",
                          "  edgemill init accounts.csv transfers.csv\n"
                          "  edgemill init exports/ 'transfers/*.csv.gz' -o payments.yaml\n"
                          "  edgemill init postgresql://app@localhost/shop --tables 'customer,order*'",
                          [this] { return init_command(init_); });
     init.add_option("SOURCE", init_.sources,
-                    "Files, folders or globs, or a URL: postgresql://, mysql://, sqlite:, odbc:")
-        ->option_text("... REQUIRED")
-        ->required();
+                    "Files, folders or globs; a database's URL; or a graph's folder or URL, to copy it")
+        ->option_text("...");
+    init.add_option("--schema", init_.schema, "Fill the labels of this file, which `scan` writes")
+        ->type_name("FILE");
     init.add_option("-o,--output", init_.job, "The job file to write, or - to print it. Default: job.yaml")
         ->type_name("JOB");
     init.add_option("--encoding", init_.options.encoding, "Of text files that are not UTF-8, such as GBK")
@@ -152,7 +155,7 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
     load.add_option("--memory", load_.memory, "Index builds spill to disk past this, such as 2G")
         ->type_name("SIZE");
     load.add_option("--state", load_.state,
-                    "For a job with no graph folder: where positions and rejects go. Default: JOB.state")
+                    "For a job with no graph folder: where positions and rejects go. Default: beside the job")
         ->type_name("FOLDER");
     load.add_flag("--reload", load_.reload, "Remove what this job wrote, and read everything again");
     load.add_flag("--retry-rejects", load_.retry_rejects, "Replay the rejected rows, before any new input");
@@ -242,15 +245,31 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
 
     add_run_command();
 
-    CLI::App& export_label = add("export", "Write one label as a table",
+    CLI::App& export_label = add("export", "Write one label as a table, or the whole graph for other tools",
                                  "  edgemill export payments.graph --vertices account\n"
-                                 "  edgemill export payments.graph --edges transfer -o transfers.parquet",
+                                 "  edgemill export payments.graph --edges transfer -o transfers.parquet\n"
+                                 "  edgemill export payments.graph --format graphml -o payments.graphml\n"
+                                 "  edgemill export payments.graph --format neo4j-admin -o import",
                                  [this] { return export_command(graph_, export_, output_); });
     add_graph_arguments(export_label);
     export_label.add_option("--vertices", export_.vertices, "A vertex label")->type_name("LABEL");
     export_label.add_option("--edges", export_.edges, "An edge label")->type_name("LABEL");
     add_threads(export_label, output_.threads);
     add_output_options(export_label);
+
+    CLI::App& scan = add("scan", "Find the schema of a graph in Neo4j, in HugeGraph or in a folder",
+                         "  edgemill scan neo4j://localhost -o schema.yaml\n  edgemill scan "
+                         "hugegraph://localhost:8080/hugegraph --format xml",
+                         [this] { return scan_command(graph_.folder, sample_, output_); });
+    scan.add_option("TARGET", graph_.folder, "Its URL or folder")->type_name("")->required();
+    scan.add_option("-o,--output", output_.file, "Write to this file")->type_name("FILE");
+    scan.add_option("--format", output_.format, "Default: by the file's name, else yaml")
+        ->option_text("yaml|xml")
+        ->check(CLI::IsMember({"yaml", "xml"}));
+    scan.add_option("--sample", sample_,
+                    "Neo4j: how many elements of each label to look at, or 0 for all. Default: 10000")
+        ->option_text("N")
+        ->check(CLI::NonNegativeNumber);
 
     CLI::App& rejects = add("rejects", "List the rejected rows, with their places and reasons",
                             "  edgemill rejects payments.graph -o rejects.csv",
@@ -305,6 +324,7 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
   std::optional<std::string> keep_;
   OutputOptions output_;
   bool json_ = false;
+  std::int64_t sample_ = usual_sample;
 };
 
 Exit report(const std::vector<Problem>& problems, Exit status) {
@@ -316,6 +336,10 @@ Exit run_program(int count, char** words) {
   // Passing a limit on file size is then a failed write, which is reported like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
+    if (std::filesystem::path(words[0]).stem() == "hugegraph-loader")
+      return loader_command({words + 1, words + count});
+    if (count > 1 && words[1] == std::string_view("hugegraph-loader"))
+      return loader_command({words + 2, words + count});
     return CommandLine().run(count, words);
   } catch (const UsageError& error) {
     return report(error.problems(), Exit::wrong_usage);

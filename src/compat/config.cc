@@ -1,14 +1,15 @@
 #include "compat/config.h"
 
 #include <charconv>
-#include <cstring>
-#include <fstream>
+#include <iterator>
+#include <sstream>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <re2/re2.h>
 #include <yaml-cpp/emitter.h>
 
+#include "core/names.h"
 #include "edgemill/error.h"
 
 namespace edgemill::compat {
@@ -91,6 +92,22 @@ std::vector<Config> Config::items() const {
   return all;
 }
 
+std::vector<std::string> Config::keys() const {
+  if (*this && !is_object()) refuse("must be an object");
+  std::vector<std::string> all;
+  for (const auto& member : value_->items()) all.push_back(member.key());
+  return all;
+}
+
+void Config::allow_only(const std::string& known) const {
+  std::istringstream words(known);
+  const std::vector<std::string> allowed(std::istream_iterator<std::string>(words), {});
+  for (const std::string& key : keys()) {
+    if (std::ranges::count(allowed, key) == 0)
+      refuse("has the unknown key " + quote(key), suggest(key, allowed, "keys"));
+  }
+}
+
 std::string Config::text(const std::string& otherwise) const {
   if (value_->is_structured()) refuse("must be a single value");
   return !*this ? otherwise : value_->is_string() ? value_->get<std::string>() : value_->dump();
@@ -129,20 +146,6 @@ void Config::refuse(const std::string& what, const std::string& fix) const {
       Problem{.file = file_, .what = (place_.empty() ? "the file" : place_) + ' ' + what, .fix = fix});
 }
 
-std::string read_text(const std::filesystem::path& file) {
-  constexpr std::size_t most_bytes = 4 << 20;
-  std::ifstream input(file, std::ios::binary);
-  std::string text(most_bytes + 1, '\0');
-  input.read(text.data(), std::ssize(text));
-  if (!input && !input.eof())
-    throw UsageError(Problem{.file = file, .what = fmt::format("cannot read it: {}", std::strerror(errno))});
-  text.resize(input.gcount());
-  if (text.size() > most_bytes)
-    throw UsageError(
-        Problem{.file = file, .what = fmt::format("it may have at most {} MiB", most_bytes >> 20)});
-  return text;
-}
-
 std::string lower_case(std::string text) {
   for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return text;
@@ -155,6 +158,14 @@ std::string to_yaml(const Json& job) {
 }
 
 Json variable(const std::string& name) { return {{variable_key, name}}; }
+
+Json keep_secret(std::map<std::string, std::string>& secrets, const std::string& stem,
+                 const std::string& secret) {
+  std::string name = stem;
+  for (int n = 2; secrets.try_emplace(name, secret).first->second != secret; ++n)
+    name = fmt::format("{}{}", stem, n);
+  return variable(name);
+}
 
 std::string rule_text(const std::string& text) {
   std::string literal = "'";

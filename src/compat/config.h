@@ -24,6 +24,9 @@ class Config {
   Config required(const std::string& key) const;
   // A lone value counts as a list of one.
   std::vector<Config> items() const;
+  std::vector<std::string> keys() const;
+  // The keys have spaces between them.
+  void allow_only(const std::string& known) const;
 
   // Numbers and booleans may be written as text, and the other way round.
   std::string text(const std::string& otherwise = "") const;
@@ -43,12 +46,14 @@ class Config {
   std::string place_;
 };
 
-std::string read_text(const std::filesystem::path& file);
 std::string lower_case(std::string text);
 
 // The job's YAML. In a string made by variable(), and in no other, a variable is replaced.
 std::string to_yaml(const Json& job);
 Json variable(const std::string& name);
+// Adds the secret, and gives its variable. Different ones get different names.
+Json keep_secret(std::map<std::string, std::string>& secrets, const std::string& stem,
+                 const std::string& secret);
 // The text as a string of the rule language.
 std::string rule_text(const std::string& text);
 

@@ -1,28 +1,15 @@
 #include "edgemill/datax.h"
 
-#include <cstdlib>
-#include <cstring>
-
 #include <arrow/api.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
 
 #include "compat/datax_translation.h"
+#include "compat/scratch_state.h"
 #include "connectors/sql/address.h"
+#include "core/small_file.h"
 
 namespace edgemill::compat {
-
-namespace {
-
-// Connections with different passwords get different variables.
-Json keep_secret(Variables& secrets, const std::string& stem, const std::string& secret) {
-  std::string name = stem;
-  for (int n = 2; secrets.try_emplace(name, secret).first->second != secret; ++n)
-    name = fmt::format("{}{}", stem, n);
-  return variable(name);
-}
-
-}  // namespace
 
 Login DataxTranslation::hide_passwords(const std::string& url, const std::string& password_variable) {
   Login login{url};
@@ -93,7 +80,7 @@ std::int64_t count_channels(const Config& root) {
 class DataxJob {
  public:
   DataxJob(const fs::path& file, const DataxOptions& options, bool may_connect)
-      : root_(file, substitute(read_text(file), read_parameters(options.parameters))),
+      : root_(file, substitute(read_small_file(file), read_parameters(options.parameters))),
         limit_(root_["job"]["setting"]["errorLimit"]) {
     parts.may_connect = may_connect;
     const std::vector<Config> contents = root_.required("job").required("content").items();
@@ -110,9 +97,9 @@ class DataxJob {
     if (speed["byte"].number() > 0) job["max_rate"]["bytes"] = speed["byte"].number();
     const double share = limit_["percentage"].number(1);
     if (share < 0 || share > 1) limit_["percentage"].refuse("must be from 0 to 1", "write 2% as 0.02");
-    job["max_rejects"] = limit_["record"]
-                             ? std::to_string(limit_["record"].count())
-                             : fmt::format("{:g}%", parts.tables.size() == 1 ? 100 * share : 100);
+    job["max_rejects"] = limit_["record"]                        ? std::to_string(limit_["record"].count())
+                         : parts.tables.size() == 1 && share < 1 ? fmt::format("{:g}%", 100 * share)
+                                                                 : "unlimited";
     return to_yaml(job);
   }
 
@@ -156,30 +143,6 @@ void count_transformed(const Job& job, std::size_t rule, DataxReport& report) {
     }
   }
 }
-
-// A folder of its own, so that runs of one job can overlap. It goes unless it has rejected rows.
-class ScratchState {
- public:
-  explicit ScratchState(const fs::path& file)
-      : path_(fs::temp_directory_path() / (file.stem().string() + "-XXXXXX")) {
-    if (mkdtemp(path_.data()) == nullptr)
-      throw IoError(Problem{.file = path_,
-                            .what = fmt::format("cannot create it: {}", std::strerror(errno)),
-                            .fix = "give --state FOLDER"});
-  }
-  ScratchState(const ScratchState&) = delete;
-  ScratchState& operator=(const ScratchState&) = delete;
-  ~ScratchState() {
-    std::error_code ignored;
-    if (!is_kept) fs::remove_all(path_, ignored);
-  }
-
-  const std::string& path() const { return path_; }
-  bool is_kept = false;
-
- private:
-  std::string path_;
-};
 
 }  // namespace
 }  // namespace edgemill::compat

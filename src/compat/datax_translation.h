@@ -37,6 +37,8 @@ struct DataxTranslation {
 
 void add_reader(const Config& reader, std::int64_t channels, DataxTranslation& job);
 void add_transformers(const Config& transformers, DataxTranslation& job);
+// Of a table, for the parameters of neo4jWriter.
+Json neo4j_settings(const Config& parameters, const std::string& into, DataxTranslation& job);
 void add_writer(const Config& writer, const std::string& into, DataxTranslation& job);
 
 }  // namespace edgemill::compat

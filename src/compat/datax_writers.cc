@@ -116,10 +116,11 @@ void add_files(const Config& parameters, DataxTranslation& job) {
 }  // namespace
 
 void add_writer(const Config& writer, const std::string& into, DataxTranslation& job) {
-  const std::string name =
-      writer.required("name").choice({"mysqlwriter", "postgresqlwriter", "txtfilewriter", "streamwriter"});
+  const std::string name = writer.required("name").choice(
+      {"mysqlwriter", "postgresqlwriter", "neo4jWriter", "txtfilewriter", "streamwriter"});
   const Config parameters = writer["parameter"];
   if (name == "mysqlwriter" || name == "postgresqlwriter") return add_database(parameters, into, job);
+  if (name == "neo4jwriter") return add_tables(neo4j_settings(parameters, into, job), job);
   std::string file = into;
   if (name == "txtfilewriter") {
     add_files(parameters, job);

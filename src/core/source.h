@@ -164,6 +164,9 @@ class Source {
   virtual std::vector<Unread> find_unread(const std::vector<std::shared_ptr<Split>>& wanted,
                                           const Positions& known) = 0;
 
+  // Whether each read gives the rows in the same order, so that a load can stop after any of them.
+  virtual bool has_fixed_order() const { return true; }
+
   // For following: looks for input again. Until the next call, all readers see the same rows.
   virtual void refresh() = 0;
   // Unset for a source that has no end; else whether the last refresh() saw it.

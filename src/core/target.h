@@ -2,6 +2,7 @@
 // prepared batches are written one at a time, in the order of the input.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <memory>
@@ -21,7 +22,8 @@ struct Stage;
 
 struct EndShape {
   std::string label;
-  bool create = false;  // a missing vertex is created
+  bool create = false;      // a missing vertex is created
+  bool may_dangle = false;  // the edge is stored without it
 };
 
 // What one mapping writes.
@@ -36,8 +38,16 @@ struct MappingShape {
   bool allows_deletes = false;            // as LoadOptions::allow_deletes
 
   const TableMapping* table = nullptr;
+  std::size_t key_size = 0;
+  bool has_fixed_order = false;  // as Source::has_fixed_order
+  int line = 0;
 
   bool is_edges() const { return ends.size() == 2; }
+  bool accumulates() const {
+    return std::ranges::any_of(updates, [](const auto& update) {
+      return update.second == Update::sum || update.second == Update::append;
+    });
+  }
 };
 
 // The vertices or edges made from one block of rows. Every array has a slot for each element.
@@ -55,6 +65,15 @@ class Elements {
   std::vector<std::int64_t> spared;
   std::optional<Problem> unreadable_id;
 
+  // For a writer that rejects_on_write: the input's name, empty for retried rows, and how many rows came
+  // before.
+  std::string input;
+  std::int64_t first_row = 0;
+
+  // Its row's place in the input, and its own among that row's elements.
+  virtual std::array<std::int64_t, 2> place_of(std::int64_t element) const {
+    return {first_row + element, 0};
+  }
   // Rejects the element's row over one of its ends, or as a whole if there is no such end, and clears `live`
   // for all that the row made.
   virtual void reject(std::int64_t element, std::size_t end, std::string what, std::string fix) = 0;
@@ -65,6 +84,15 @@ class PreparedWrite {
   virtual ~PreparedWrite() = default;
   virtual void write() = 0;
 };
+
+inline std::unique_ptr<PreparedWrite> defer(std::function<void()> work) {
+  struct Deferred final : PreparedWrite {
+    explicit Deferred(std::function<void()> given) : action(std::move(given)) {}
+    void write() override { action(); }
+    std::function<void()> action;
+  };
+  return std::make_unique<Deferred>(std::move(work));
+}
 
 struct ElementCounts {
   std::int64_t created = 0;
@@ -144,6 +172,19 @@ class Target {
                                                    const std::optional<Reset>& reset) = 0;
   // Upkeep after a commit, which changes no answer. With a retention it also expires versions.
   virtual void tidy(const std::optional<Retention>& keep) = 0;
+
+  // Whether writes take effect at once and may be repeated. A commit then only records how far they came.
+  bool is_remote() const { return !server().empty(); }
+  virtual std::string server() const { return ""; }
+  // How many times the usual size it wants blocks of edges to be.
+  virtual int edge_block_factor() const { return 1; }
+  // Adds those of the job's vertex labels that others have made in it.
+  virtual void add_outside_labels(Schema& /*planned*/) {}
+  // What it cannot honour, each with its mapping's line. Call it before begin(), with every new plan.
+  virtual std::vector<Problem> vet(const Schema& /*planned*/, const std::vector<MappingShape>& /*mappings*/,
+                                   bool /*is_reload*/) {
+    return {};
+  }
 };
 
 }  // namespace edgemill

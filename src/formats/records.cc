@@ -8,6 +8,7 @@
 #include "core/arrow_status.h"
 #include "formats/csv.h"
 #include "formats/json.h"
+#include "formats/lines.h"
 
 namespace edgemill {
 namespace {
@@ -84,9 +85,9 @@ class RecordRows final : public Rows {
     for (const Problem& record : records) text += as_line(record.text) + '\n';
     request_.block_bytes = std::ssize(text) + 1;
     auto input = std::make_unique<JoinedInput>(text);
-    const auto reader = is_json_
-                            ? read_json(std::move(input), spec_.header, Converter(spec_.spelling), request_)
-                            : read_csv(std::move(input), spec_, request_);
+    const auto reader =
+        is_json_ ? read_json(std::move(input), spec_.header, Converter(spec_.spelling), request_)
+                 : (spec_.format == "lines" ? read_lines : read_csv)(std::move(input), spec_, request_);
     const auto block = reader->next();
     auto rows = block ? block->decode() : nullptr;
     if (!rows || rows->count != std::ssize(records)) return nullptr;
@@ -117,6 +118,7 @@ class RecordRows final : public Rows {
       pieces_[i].push_back(rows ? rows->columns[i]
                                 : require(arrow::MakeArrayOfNull(request_.columns[i].type, 1)));
     }
+    if (rows && unrequested.empty()) unrequested = rows->unrequested;
     if (!rows) faults.push_back(std::move(fault));
     for (std::size_t i = 0; rows && i < rows->faults.size(); ++i)
       faults.emplace_back(std::move(rows->faults[i])).row += count;

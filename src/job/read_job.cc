@@ -1,12 +1,12 @@
 // From YAML to a Job. Only the shape is checked here; check() judges what the job means.
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
+
+#include <cmath>
 
 #include <fmt/format.h>
 
 #include "core/names.h"
+#include "core/small_file.h"
 #include "edgemill/job.h"
 #include "job/read_traversal.h"
 #include "job/read_values.h"
@@ -23,8 +23,6 @@ using job::read_names;
 using job::read_number;
 using job::Value;
 
-constexpr std::size_t max_job_bytes = 4 << 20;
-
 std::vector<ColumnRef> read_columns(const std::optional<Value>& value) {
   std::vector<ColumnRef> columns;
   for (std::string& name : read_names(value)) columns.push_back({std::move(name), value->line()});
@@ -40,13 +38,14 @@ std::string read_sign(const std::optional<Value>& value) {
 std::optional<RejectLimit> read_reject_limit(const std::optional<Value>& value) {
   const auto text = value ? value->text() : std::nullopt;
   if (!text) return std::nullopt;
+  if (*text == "unlimited") return RejectLimit{INFINITY, false};
   if (text->ends_with('%')) {
     const auto percentage = parse_number<double>(fold_name(text->substr(0, text->size() - 1)));
     if (percentage && *percentage <= 100) return RejectLimit{*percentage, true};
   } else if (const auto count = parse_number<std::int64_t>(*text)) {
     return RejectLimit{static_cast<double>(*count), false};
   }
-  value->wrong("a number of rows or a percentage", "write it as 100 or 5%");
+  value->wrong("a number of rows or a percentage", "write it as 100, 5% or unlimited");
   return std::nullopt;
 }
 
@@ -109,8 +108,12 @@ SourceSpec read_source(const Value& value) {
   }
   Fields fields(value, "source " + quote(source.name), "{path: accounts.csv}");
   const auto url = fields.optional("url");
-  const bool is_remote = fields.unsupported({"catalog"}) || url;
-  source.url = name_of(url);
+  const auto graph = fields.optional("graph");
+  const bool is_remote = fields.unsupported({"catalog"}) || url || graph;
+  source.url = graph ? "graph:" + name_of(graph) : name_of(url);
+  source.label = name_of(fields.literal("label"));
+  source.from = name_of(fields.literal("from"));
+  source.to = name_of(fields.literal("to"));
   source.client = job::read_settings(fields.optional("client"));
   source.table = name_of(fields.literal("table"));
   source.query = name_of(fields.optional("query"));
@@ -125,6 +128,8 @@ SourceSpec read_source(const Value& value) {
   source.delimiter = read_sign(fields.optional("delimiter"));
   source.quote = read_quote(fields.optional("quote"));
   source.comment = name_of(fields.optional("comment"));
+  source.skip_pattern = name_of(fields.optional("skip_pattern"));
+  source.compression = name_of(fields.optional("compression"));
   source.skip_lines = read_number<int>(fields.optional("skip_lines"), "a number of lines");
   if (const auto header = fields.optional("header")) read_header(*header, source);
   if (const auto infers = fields.optional("infer_types")) source.infers_types = infers->boolean() != false;
@@ -224,9 +229,8 @@ EdgeMapping read_edge_mapping(const Value& value) {
     mapping.key = key->items().empty() ? std::vector<ColumnRef>() : read_columns(key);
   }
   if (const auto missing = fields.optional("missing_vertex")) {
-    if (const auto index = missing->choice({"create", "reject"})) {
-      mapping.missing_vertex = *index == 0 ? MissingVertex::create : MissingVertex::reject;
-    }
+    if (const auto index = missing->choice({"reject", "create", "allow"}))
+      mapping.missing_vertex = static_cast<MissingVertex>(*index);
   }
   read_mapping(fields, mapping);
   fields.finish();
@@ -239,7 +243,9 @@ TableMapping read_table_mapping(const Value& value) {
   mapping.line = value.line();
   mapping.into = name_of(fields.required("into", "FILE"));
   mapping.table = name_of(fields.literal("table"));
-  if (mapping.table.empty() && !mapping.into.ends_with('/')) mapping.mode = Mode::mirror;
+  mapping.cypher = name_of(fields.optional("cypher"));
+  if (mapping.table.empty() && mapping.cypher.empty() && !mapping.into.ends_with('/'))
+    mapping.mode = Mode::mirror;
   mapping.names = read_names(fields.optional("names"));
   mapping.key = read_names(fields.optional("key"));
   if (const auto conflict = fields.optional("on_conflict"))
@@ -295,6 +301,7 @@ Job parse_job(const std::string& yaml, const std::filesystem::path& file, const 
   Fields fields(Value(context, job::parse_yaml(yaml, job.file), "job", 0), "the job", {});
 
   job.into = name_of(fields.optional("into"));
+  job.client = job::read_settings(fields.optional("client"));
   if (const auto sources = fields.required("sources", "{NAME: {path: FILE}}")) {
     if (sources->is_map()) {
       for (const Value& source : sources->entries()) job.sources.push_back(read_source(source));
@@ -322,22 +329,9 @@ Job parse_job(const std::string& yaml, const std::filesystem::path& file, const 
 }
 
 Job read_job(const std::filesystem::path& file, const Variables& variables) {
-  const std::string fix = "give a YAML job file; `edgemill init FILE...` writes one for your data files";
-  std::ifstream input(file, std::ios::binary);
-  std::string yaml(max_job_bytes + 1, '\0');
-  input.read(yaml.data(), std::ssize(yaml));
-  if (!input && !input.eof()) {
-    throw UsageError(Problem{.file = file.string(),
-                             .what = fmt::format("cannot read the job: {}", std::strerror(errno)),
-                             .fix = fix});
-  }
-  yaml.resize(input.gcount());
-  if (yaml.size() > max_job_bytes) {
-    throw UsageError(Problem{.file = file.string(),
-                             .what = fmt::format("a job may have at most {} MiB", max_job_bytes >> 20),
-                             .fix = fix});
-  }
-  return parse_job(yaml, file, variables);
+  return parse_job(
+      read_small_file(file, "give a YAML job file; `edgemill init FILE...` writes one for your data files"),
+      file, variables);
 }
 
 }  // namespace edgemill

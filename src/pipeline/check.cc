@@ -87,7 +87,8 @@ CheckReport run_check(const Job& job, int preview_rows, bool follows) {
   Schema schema;
   MappingStates states;
   standing::StandingTraversals::Stored traversals;
-  if (const auto target = open_target(job, nullptr, local_file_system(), findings)) {
+  const auto target = open_target(job, nullptr, local_file_system(), findings);
+  if (target) {
     schema = target->schema();
     states = target->mapping_states();
     const auto edited = edited_mappings(job, states);
@@ -95,10 +96,11 @@ CheckReport run_check(const Job& job, int preview_rows, bool follows) {
       findings.note(fmt::format("mapping {} has been edited since it was loaded, so `load` needs --reload",
                                 quote(mapping.name)));
     }
-    if (!edited.empty()) plan_reload(job, states, schema, findings);
+    if (!edited.empty()) plan_reload(job, job_identity(job, nullptr), states, schema, findings);
     traversals = target->graph().snapshot()->manifest().traversals;
   }
-  const Plan plan = make_plan(job, std::move(schema), states, {.follows = follows}, findings);
+  const Plan plan = make_plan(job, target.get(), std::move(schema), states, {.follows = follows}, findings);
+  vet_plan(plan, target.get(), false, findings);
   const standing::StandingTraversals checked(job, traversals, plan.whole_schema(findings), {},
                                              [&](Problem mistake) { findings.add(std::move(mistake)); });
   findings.throw_mistakes();

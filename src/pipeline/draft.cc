@@ -14,6 +14,7 @@
 #include "core/types.h"
 #include "pipeline/draft_database.h"
 #include "pipeline/draft_graph.h"
+#include "pipeline/draft_schema.h"
 #include "pipeline/draft_yaml.h"
 
 namespace edgemill {
@@ -196,6 +197,12 @@ std::vector<Sample> sample_all(const std::vector<std::string>& paths, const Draf
 
 JobDraft draft_job(const std::vector<std::string>& sources, const std::filesystem::path& job_file,
                    const DraftOptions& options) {
+  if (std::ranges::any_of(sources, draft::is_graph)) {
+    if (sources.size() == 1 && options.tables.empty()) return draft_job(scan(sources[0]), {}, job_file);
+    throw UsageError(Problem{
+        .what = "a graph is drafted alone, and whole",
+        .fix = "to choose among its labels, edit what `edgemill scan` writes and give that as --schema"});
+  }
   if (std::ranges::any_of(sources, sql::is_database_url)) {
     if (sources.size() == 1) return draft::draft_database(sources[0], job_file, options.tables);
     throw UsageError(Problem{.what = "a database is drafted alone",

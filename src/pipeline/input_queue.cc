@@ -135,7 +135,10 @@ void InputQueue::queue(Unread unread) {
     unread.has_changed = false;
   }
   if (unread.has_changed) {
-    if (plan_.job.doubles_rows() || plan_.job.accumulates()) return refuse_doubling(*unread.split);
+    // A server gets keys that tell the rows of a query by their values.
+    const bool is_keyed = plan_.is_remote && !plan_.shape.has_fixed_order;
+    if ((plan_.job.doubles_rows() && !is_keyed) || plan_.job.accumulates())
+      return refuse_doubling(*unread.split);
     changed_.insert(unread.name);
   }
   // A renamed file is kept under its new name. One that is not begun is too, so that after a crash it is not

@@ -49,6 +49,9 @@ void add_source(Definition& definition, const SourceSpec& source) {
   if (!source.has_header) definition.add("header", "false");
   if (!source.infers_types) definition.add("infer_types", "false");
   definition.add("table", source.table);
+  definition.add("label", source.label + source.from + source.to);
+  definition.add("skip_pattern", source.skip_pattern);
+  definition.add("compression", source.compression);
   definition.add("query", source.query);
   definition.add("cursor", source.cursor);
   const Spelling& spelling = source.spelling;
@@ -86,6 +89,7 @@ std::string JobMapping::definition() const {
   definition.add(table != nullptr ? "table" : edge != nullptr ? "edges" : "vertices", label);
   if (table != nullptr) {
     definition.add("names", table->names);
+    definition.add("cypher", table->cypher);
     definition.add("key", table->key);
   }
   for (const Rule& rule : spec->rules) add_rule(definition, rule);
@@ -96,7 +100,8 @@ std::string JobMapping::definition() const {
   }
   if (edge != nullptr && edge->key) definition.add_list("key", names_of(*edge->key));
   if (edge != nullptr && edge->missing_vertex) {
-    definition.add("missing_vertex", *edge->missing_vertex == MissingVertex::create ? "create" : "reject");
+    definition.add("missing_vertex",
+                   std::array{"reject", "create", "allow"}[static_cast<int>(*edge->missing_vertex)]);
   }
   if (spec->properties) {
     std::vector<PropertySpec> properties = *spec->properties;

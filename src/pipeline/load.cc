@@ -9,7 +9,10 @@
 namespace edgemill::pipeline {
 namespace {
 
-std::string outcome_of(std::int64_t first_version, std::int64_t version) {
+std::string outcome_of(const Target* target, std::int64_t first_version) {
+  const std::int64_t version = target != nullptr ? target->version() : 0;
+  if (version > 0 && target->is_remote())
+    return "What the server took stays there; the same command goes on, and doubles nothing.";
   if (version == 0) return "Nothing was committed.";
   if (version == first_version)
     return fmt::format("Nothing was committed; the graph is still at version {}.", version);
@@ -37,11 +40,11 @@ LoadReport run_load(const Job& job, const LoadOptions& options, FileSystem& file
   } catch (UsageError& error) {
     if (version() == first_version) throw;
     // A UsageError promises that nothing was written.
-    error.problems().back().outcome = outcome_of(first_version, version());
+    error.problems().back().outcome = outcome_of(target.get(), first_version);
     throw DataError(error.problems());
   } catch (Error& error) {
     if (std::string& outcome = error.problems().back().outcome; outcome.empty())
-      outcome = outcome_of(first_version, version());
+      outcome = outcome_of(target.get(), first_version);
     throw;
   }
 }

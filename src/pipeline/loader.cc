@@ -12,9 +12,10 @@
 namespace edgemill::pipeline {
 
 Loader::Loader(const Job& job, const LoadOptions& options, Target* target, Findings& findings)
-    : load_{job, options, findings, job_identity(job), Pace(job.max_rate)}, target_(target) {
+    : load_{job, options, findings, job_identity(job, &options), Pace(job.max_rate)}, target_(target) {
   plan();
   total_.version = target_->version();
+  total_.server = target_->server();
   for (const MappingPlan& mapping : plan_.mappings) total_.mappings.push_back({mapping.shape.name});
 }
 
@@ -34,7 +35,7 @@ void Loader::plan() {
                     quote(mapping.name)));
   }
   if (options.reload && commits_ == 0) {
-    reset_ = plan_reload(job, states, schema, findings);
+    reset_ = plan_reload(job, load_.job_identity, states, schema, findings);
     std::erase_if(states, [&](const auto& state) { return reset_->mappings.contains(state.first); });
   }
   // A mapping that could not be read whole would look edited.
@@ -48,8 +49,9 @@ void Loader::plan() {
                     may_retry ? ", or with --retry-rejects to apply the edit to rejected and new rows" : ""));
   }
   runs_.clear();
-  plan_ =
-      make_plan(job, std::move(schema), states, {.follows = options.follow, .stop = options.stop}, findings);
+  plan_ = make_plan(job, target_, std::move(schema), states,
+                    {.follows = options.follow, .stop = options.stop}, findings);
+  vet_plan(plan_, target_, options.reload && commits_ == 0, findings);
   if (!standing_) {
     standing_.emplace(job, traversals, plan_.whole_schema(findings), options.stop,
                       [&](Problem mistake) { findings.add(std::move(mistake)); });
@@ -77,7 +79,8 @@ void Loader::plan() {
 LoadReport Loader::run() {
   try {
     if (load_.options.follow) follow();
-    while (!load_.options.follow && has_work()) run_window();
+    while (!load_.options.follow && has_work() && !load_.options.wind_up.stop_requested()) run_window();
+    total_.has_input_left = load_.options.wind_up.stop_requested() && (load_.options.follow || has_work());
     if (load_.job.keep && commits_ > 0) target_->tidy(load_.job.keep);
   } catch (const Cancelled&) {
     // Stopping is how following ends, and loses nothing once only upkeep is left.
@@ -94,7 +97,7 @@ bool Loader::has_work() { return must_commit_ || std::ranges::any_of(runs_, &Map
 void Loader::follow() {
   constexpr double shortest_pause = 0.002;
   constexpr double longest_pause = 0.05;
-  for (Clock::time_point last_work = Clock::now();;) {
+  for (Clock::time_point last_work = Clock::now(); !load_.options.wind_up.stop_requested();) {
     if (has_work() && !is_held_back()) {
       run_window();
       last_work = Clock::now();
@@ -171,10 +174,11 @@ bool Loader::has_described_more() {
 void Loader::run_mappings(TargetTransaction& transaction, LoadReport& version) {
   std::map<const Source*, std::optional<std::int64_t>> rows_by_clock;
   bool has_mirrored_vertices = false;
+  bool is_paused = false;
   for (const bool is_edges : {false, true}) {
     Unsettled unsettled;
     for (MappingRun& run : runs_) {
-      if (run.plan().shape.is_edges() != is_edges) continue;
+      if (is_paused || run.plan().shape.is_edges() != is_edges) continue;
       // Edges that lacked an end, or went with one, may have it now.
       if (has_mirrored_vertices && run.plan().shape.mode == Mode::mirror && !run.has_work()) {
         run.feed().inputs().forget_stamps();
@@ -183,6 +187,7 @@ void Loader::run_mappings(TargetTransaction& transaction, LoadReport& version) {
       auto& rows = rows_by_clock[run.plan().source.get()];
       version.mappings.push_back(run.run_window(transaction, rows, version.changed, unsettled));
       if (!rows) rows = run.feed().rows_by_clock();
+      is_paused = run.is_paused() || load_.options.wind_up.stop_requested();
     }
     for (const auto& [name, writer] : unsettled) {
       const ElementCounts counts = writer->settle();
@@ -195,7 +200,7 @@ void Loader::run_mappings(TargetTransaction& transaction, LoadReport& version) {
 
 void Loader::run_window() {
   constexpr std::int64_t commits_per_expiry = 64;
-  const Clock::time_point start = Clock::now();
+  const Clock::time_point start = load_.window_start = Clock::now();
   is_in_window_ = true;
   auto transaction = target_->begin(has_new_schema_ ? plan_.schema : target_->schema(), reset_);
   LoadReport version{.changed = std::exchange(must_commit_, false)};
@@ -228,6 +233,8 @@ void Loader::add_to_total(const LoadReport& version) {
   for (const MappingReport& mapping : version.mappings) {
     MappingReport& total = *find_named(total_.mappings, mapping.name);
     total.counts += mapping.counts;
+    total.elements += mapping.elements;
+    total.seconds += mapping.seconds;
     if (total.first_rejects.empty()) total.first_rejects = mapping.first_rejects;
   }
 }

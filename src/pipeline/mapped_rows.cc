@@ -49,7 +49,7 @@ const ColumnUse* first_unfolded(const MappingPlan& plan) {
 }  // namespace
 
 MappedRows::MappedRows(const MappingPlan& plan, std::shared_ptr<Rows> rows)
-    : plan_(plan), rows_(std::move(rows)), unfolds_(plan.job.spec->unfold.has_value()) {
+    : plan_(plan), unruled_(rows), rows_(std::move(rows)), unfolds_(plan.job.spec->unfold.has_value()) {
   if (plan.rules) rows_ = plan.rules->apply(rows_, skipped_);
   if (unfolds_) unfold(*first_unfolded(plan));
   count = unfolds_ ? std::ssize(row_of_element_) : rows_->count;
@@ -158,6 +158,12 @@ void MappedRows::reject_row(std::int64_t element, int request, std::string what,
   rows_->faults.push_back({row, request, std::move(what), std::move(fix)});
   live[element] = 0;
   if (unfolds_) std::fill(live.begin() + first_element_[row], live.begin() + first_element_[row + 1], 0);
+}
+
+std::array<std::int64_t, 2> MappedRows::place_of(std::int64_t element) const {
+  const std::int64_t row = row_of(element);
+  return {unruled_->position_after(row).value_or(first_row + row),
+          unfolds_ ? element - first_element_[row] : 0};
 }
 
 Counts MappedRows::row_counts() const {

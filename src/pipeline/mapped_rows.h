@@ -17,6 +17,8 @@ class MappedRows final : public Elements {
 
   void reject(std::int64_t element, std::size_t end, std::string what, std::string fix) override;
 
+  std::array<std::int64_t, 2> place_of(std::int64_t element) const override;
+
   // Call these once the target has had its say.
   Counts row_counts() const;
   std::vector<RejectedRow> rejected_rows();
@@ -31,6 +33,7 @@ class MappedRows final : public Elements {
   void reject_row(std::int64_t element, int request, std::string what, std::string fix);
 
   const MappingPlan& plan_;
+  std::shared_ptr<Rows> unruled_;
   std::shared_ptr<Rows> rows_;
   std::vector<std::int64_t> skipped_;  // by the rules, ascending
   bool unfolds_;

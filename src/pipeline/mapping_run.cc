@@ -14,10 +14,11 @@ namespace edgemill::pipeline {
 namespace {
 
 constexpr std::size_t rejects_shown = 3;
+constexpr double seconds_per_checkpoint = 1;
 
-LoadOptions paced(const LoadContext& load) {
+LoadOptions paced(const MappingPlan& plan, const LoadContext& load) {
   LoadOptions options = load.options;
-  options.block_bytes = load.pace.block_bytes(options.block_bytes);
+  options.block_bytes = load.pace.block_bytes(options.block_bytes * plan.block_factor);
   return options;
 }
 
@@ -28,11 +29,13 @@ struct MappingRun::Work {
   std::unique_ptr<MappedRows> rows;  // until the target has had its say
   std::unique_ptr<PreparedWrite> prepared;
   Counts counts;
+  std::int64_t elements = 0;
   std::vector<RejectedRow> rejected;
   std::vector<std::uint64_t> row_hashes;
 
   void count() {
     counts = rows->row_counts();
+    elements = std::ranges::count(rows->live, 1);
     rejected = rows->rejected_rows();
     rows.reset();
   }
@@ -43,7 +46,7 @@ MappingRun::MappingRun(const MappingPlan& plan, Positions known, LoadContext& lo
       load_(load),
       must_open_(known.empty() && !load.options.follow && plan.job.table != nullptr &&
                  !plan.job.table->table.empty()),
-      feed_(plan, std::move(known), paced(load), load.findings),
+      feed_(plan, std::move(known), paced(plan, load), load.findings),
       guard_(plan.job.spec->max_rejects ? plan.job.spec->max_rejects : load.job.max_rejects),
       judged_{plan.shape.name},
       unsaved_(std::in_place),
@@ -57,9 +60,11 @@ bool MappingRun::has_work() {
 MappingReport MappingRun::run_window(TargetTransaction& transaction, std::optional<std::int64_t> rows,
                                      bool& has_read, Unsettled& unsettled) {
   window_ = {plan_.shape.name};
+  is_paused_ = false;
   feed_.open_window(rows);
   if (has_work()) {
     must_open_ = false;
+    const Clock::time_point start = Clock::now();
     const bool is_mirror = std::exchange(is_mirror_turn_, false);
     if (is_mirror) {
       guard_.restart();
@@ -68,7 +73,15 @@ MappingReport MappingRun::run_window(TargetTransaction& transaction, std::option
     std::unique_ptr<MappingWriter> writer = transaction.write(plan_.shape);
     replay(transaction, *writer, take_rejects(transaction, is_mirror));
     const std::int64_t read_before = judged_.counts.read;
-    stream(transaction, *writer, [&] { return feed_.next(); }, true);
+    const bool may_pause = !is_mirror && plan_.shape.has_fixed_order && !plan_.job.source->window;
+    bool has_begun = false;
+    const auto next = [&] {
+      const bool is_due = plan_.is_remote && seconds_since(load_.window_start) > seconds_per_checkpoint;
+      is_paused_ =
+          may_pause && std::exchange(has_begun, true) && (is_due || load_.options.wind_up.stop_requested());
+      return is_paused_ ? std::nullopt : feed_.next();
+    };
+    stream(transaction, *writer, next, true);
     has_read = has_read || (!is_mirror && judged_.counts.read > read_before);
     // The verdict on all of a mapping's rows needs them all.
     if (is_mirror || (!load_.options.follow && !feed_.inputs().resumes() && !feed_.has_rows()))
@@ -76,6 +89,7 @@ MappingReport MappingRun::run_window(TargetTransaction& transaction, std::option
     show_progress(true);
     const ElementCounts elements = writer->finish();
     window_.counts += {.created = elements.created, .updated = elements.updated, .deleted = elements.deleted};
+    window_.seconds = seconds_since(start);
     if (is_mirror) unsettled.emplace_back(plan_.shape.name, std::move(writer));
   }
   Positions moved = feed_.close_window();
@@ -134,14 +148,16 @@ void MappingRun::stream(TargetTransaction& transaction, MappingWriter& writer, c
   };
   const auto map_stage = [&](WorkPointer work) {
     if (work->piece.block) work->piece.rows = std::exchange(work->piece.block, nullptr)->decode();
-    if (load_.options.follow || plan_.job.source->window) work->row_hashes = hash_values(*work->piece.rows);
+    if (load_.options.follow || plan_.job.source->window || plan_.is_remote ||
+        load_.options.wind_up.stop_possible())
+      work->row_hashes = hash_values(*work->piece.rows);
     work->rows = std::make_unique<MappedRows>(plan_, work->piece.rows);
     work->prepared = writer.prepare(*work->rows);
     if (!writer.rejects_on_write()) work->count();
     return work;
   };
   tbb::parallel_pipeline(
-      3 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
+      plan_.is_remote ? 2 : 3 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
       tbb::make_filter<void, WorkPointer>(tbb::filter_mode::serial_in_order, cut_stage) &
           tbb::make_filter<WorkPointer, WorkPointer>(tbb::filter_mode::parallel, map_stage) &
           tbb::make_filter<WorkPointer, void>(
@@ -151,6 +167,8 @@ void MappingRun::stream(TargetTransaction& transaction, MappingWriter& writer, c
 
 void MappingRun::write(TargetTransaction& transaction, Work& work, bool is_judged) {
   if (work.rows) {
+    work.rows->input = is_judged ? work.piece.input->unread.name : "";
+    work.rows->first_row = is_judged ? work.piece.input->rows : window_.counts.read;
     std::exchange(work.prepared, nullptr)->write();
     work.count();
   }
@@ -159,6 +177,7 @@ void MappingRun::write(TargetTransaction& transaction, Work& work, bool is_judge
   for (RejectedRow& rejected : work.rejected) {
     kept.problem = std::move(rejected.problem);
     transaction.reject(plan_.shape, kept);
+    if (load_.options.on_reject) load_.options.on_reject(plan_.shape.name, kept.problem);
     if (window_.first_rejects.size() < rejects_shown) window_.first_rejects.push_back(kept.problem);
     if (!is_judged) continue;
     if (judged_.first_rejects.size() < rejects_shown) judged_.first_rejects.push_back(kept.problem);
@@ -166,6 +185,7 @@ void MappingRun::write(TargetTransaction& transaction, Work& work, bool is_judge
   }
   note_late_columns(*work.piece.rows);
   window_.counts += work.counts;
+  window_.elements += work.elements;
   if (is_judged) guard_.add_rows_up_to((judged_.counts += work.counts).read, judged_);
   if (work.prepared) work.prepared->write();
   Feed::advance(work.piece, *work.piece.rows);

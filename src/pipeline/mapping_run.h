@@ -14,6 +14,7 @@ struct LoadContext {
   std::string job_identity;
   Pace pace;
   Progress progress;
+  Clock::time_point window_start;
 };
 
 // The writers that still need MappingWriter::settle, each with its mapping's name.
@@ -32,6 +33,9 @@ class MappingRun {
   // Feed::open_window. Sets `has_read` if it took input that must not be taken again.
   MappingReport run_window(TargetTransaction& transaction, std::optional<std::int64_t> rows, bool& has_read,
                            Unsettled& unsettled);
+  // Whether the last run_window() stopped early, to wind up or so that a remote load can record how far it
+  // has come.
+  bool is_paused() const { return is_paused_; }
   // Call it once the transaction of the last run_window() is committed.
   void committed() { unsaved_.reset(); }
 
@@ -57,6 +61,7 @@ class MappingRun {
   std::set<std::string> late_columns_;
   bool must_retry_;
   bool is_mirror_turn_ = false;
+  bool is_paused_ = false;
 };
 
 }  // namespace edgemill::pipeline

@@ -58,9 +58,10 @@ std::string describe_key(const std::optional<std::vector<Property>>& key) {
 
 class Planner {
  public:
-  Planner(const Job& job, Schema schema, const MappingStates& states, const SourceOptions& reading,
-          Findings& findings)
+  Planner(const Job& job, bool is_remote, Schema schema, const MappingStates& states,
+          const SourceOptions& reading, Findings& findings)
       : job_(job),
+        is_remote_(is_remote),
         states_(states),
         follows_(reading.follows),
         stop_(reading.stop),
@@ -183,7 +184,11 @@ class Planner {
                  source.source};
     current_->is_undescribed = follows_ && source.description.columns.empty();
     current_->described = names_of(source.description.columns);
-    if (spec.mode == Mode::remove && !has_labels(mapping)) return;
+    current_->is_remote = is_remote_ && mapping.table == nullptr;
+    current_->shape.has_fixed_order = source.source && source.source->has_fixed_order();
+    current_->shape.line = spec.line;
+    // A server may have labels that our state has not heard of.
+    if (spec.mode == Mode::remove && !is_remote_ && !has_labels(mapping)) return;
     if (spec.rules.empty()) {
       plan_elements(source.description);
     } else {
@@ -192,6 +197,7 @@ class Planner {
       current_->request.columns = rules->bind(std::move(current_->request.columns));
       current_->rules = rules;
     }
+    current_->shape.key_size = current_->key.size();
     check_mode(*current_, follows_, findings_);
     if (mapping.table != nullptr) check_table(*current_, job_.folder, findings_);
     if (mapping.source != nullptr && mapping.source->window && !mapping.source->window->column.empty()) {
@@ -212,7 +218,8 @@ class Planner {
       std::vector<Property> own;
       plan_properties(own, source, columns);
     } else if (spec.mode == Mode::remove) {
-      if (mapping.edge != nullptr) plan_removed_key(columns);
+      const bool is_known = find_named(plan_.schema.edges, mapping.label) != nullptr;
+      if (mapping.edge != nullptr) is_known ? plan_removed_key(columns) : plan_edges(source, columns);
     } else if (mapping.edge == nullptr) {
       plan_properties(find_named(plan_.schema.vertices, mapping.label)->properties, source, columns);
     } else {
@@ -310,7 +317,11 @@ class Planner {
     const bool create =
         edge != nullptr &&
         (edge->missing_vertex ? edge->missing_vertex == MissingVertex::create : label.made_by_edges);
-    current_->shape.ends.push_back({end.label, create});
+    const bool may_dangle = edge != nullptr && edge->missing_vertex == MissingVertex::allow;
+    if (may_dangle && !job_.into.starts_with("hugegraph") && &end == &edge->from)
+      findings_.mistake(edge->line, "only HugeGraph can store an edge without its ends",
+                        "use missing_vertex: create or reject");
+    current_->shape.ends.push_back({end.label, create, may_dangle});
     auto& uses = current_->ends.emplace_back();
     for (std::size_t i = 0; i < paths.size(); ++i)
       uses.push_back(use(end.id[i].name, paths[i], arrow_type(label.id_type[i])));
@@ -383,7 +394,13 @@ class Planner {
       const Type type = typed_by_job && same != uses.end()
                             ? current_->shape.properties[same - uses.begin()].type
                             : arrow::utf8();
-      key.push_back({column.name, type});
+      // A server stores a key as a property, so it takes the name of the one that has its values, and of no
+      // other.
+      const bool is_taken = find_named(current_->shape.properties, column.name) != nullptr;
+      key.push_back({same != uses.end() ? current_->shape.properties[same - uses.begin()].name
+                     : is_taken         ? "_key_" + column.name
+                                        : column.name,
+                     type});
       current_->key.push_back(use(column.name, path, type));
     }
     return key;
@@ -411,6 +428,7 @@ class Planner {
   }
 
   const Job& job_;
+  bool is_remote_;
   const MappingStates& states_;
   bool follows_;
   std::stop_token stop_;
@@ -428,9 +446,25 @@ class Planner {
 
 }  // namespace
 
-Plan make_plan(const Job& job, Schema schema, const MappingStates& states, const SourceOptions& reading,
-               Findings& findings) {
-  return Planner(job, std::move(schema), states, reading, findings).run();
+Plan make_plan(const Job& job, Target* target, Schema schema, const MappingStates& states,
+               const SourceOptions& reading, Findings& findings) {
+  if (target != nullptr) target->add_outside_labels(schema);
+  Plan plan =
+      Planner(job, target != nullptr && target->is_remote(), std::move(schema), states, reading, findings)
+          .run();
+  for (MappingPlan& mapping : plan.mappings) {
+    if (target != nullptr && mapping.shape.is_edges()) mapping.block_factor = target->edge_block_factor();
+  }
+  return plan;
+}
+
+void vet_plan(const Plan& plan, Target* target, bool is_reload, Findings& findings) {
+  if (target == nullptr || findings.has_mistakes()) return;
+  std::vector<MappingShape> shapes;
+  for (const MappingPlan& mapping : plan.mappings) {
+    if (!mapping.is_undescribed) shapes.push_back(mapping.shape);
+  }
+  for (const Problem& problem : target->vet(plan.schema, shapes, is_reload)) findings.add_to_job(problem);
 }
 
 }  // namespace edgemill::pipeline

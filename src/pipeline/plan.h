@@ -27,6 +27,8 @@ struct MappingPlan {
   std::vector<std::vector<ColumnUse>> ends;
   std::vector<ColumnUse> key;
   std::vector<ColumnUse> properties;
+  bool is_remote = false;       // as Target::is_remote
+  int block_factor = 1;         // as Target::edge_block_factor
   bool is_undescribed = false;  // its source is followed and has no rows yet, so it cannot run
 };
 
@@ -43,7 +45,10 @@ struct Plan {
 };
 
 // `schema` and `states` are what the target has. The plan can be run only if no mistake was found.
-Plan make_plan(const Job& job, Schema schema, const MappingStates& states, const SourceOptions& reading,
-               Findings& findings);
+Plan make_plan(const Job& job, Target* target, Schema schema, const MappingStates& states,
+               const SourceOptions& reading, Findings& findings);
+
+// Adds what the target, if there is one, cannot honour.
+void vet_plan(const Plan& plan, Target* target, bool is_reload, Findings& findings);
 
 }  // namespace edgemill::pipeline

@@ -1,5 +1,7 @@
 #include "pipeline/reject_limit.h"
 
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "core/names.h"
@@ -43,7 +45,7 @@ void RejectGuard::add_reject(std::int64_t row, const MappingReport& report) {
 }
 
 void RejectGuard::finish(const MappingReport& report, bool may_reject_all) const {
-  const bool is_allowed = may_reject_all && limit_ && !limit_->is_percentage;
+  const bool is_allowed = limit_ && (std::isinf(limit_->value) || (may_reject_all && !limit_->is_percentage));
   if (!is_allowed && rejected_ > 0 && rejected_ == report.counts.read) {
     fail(report,
          rejected_ == 1 ? "rejected its only row" : fmt::format("rejected all of its {} rows", rejected_),

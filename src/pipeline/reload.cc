@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "core/names.h"
+#include "pipeline/targets.h"
 
 namespace edgemill::pipeline {
 namespace {
@@ -23,10 +24,12 @@ std::string without_leniencies(const std::string& definition) {
 
 }  // namespace
 
-std::string job_identity(const Job& job) {
+std::string job_identity(const Job& job, const LoadOptions* options) {
   std::error_code ignored;
   return job.file.empty() ? ""
-                          : std::filesystem::proximate(job.file, job.folder / job.into, ignored).string();
+                          : std::filesystem::proximate(
+                                job.file, std::filesystem::absolute(state_folder(job, options)), ignored)
+                                .string();
 }
 
 std::vector<JobMapping> edited_mappings(const Job& job, const MappingStates& states, bool for_retry) {
@@ -40,9 +43,9 @@ std::vector<JobMapping> edited_mappings(const Job& job, const MappingStates& sta
   return mappings;
 }
 
-Reset plan_reload(const Job& job, const MappingStates& states, Schema& schema, Findings& findings) {
+Reset plan_reload(const Job& job, const std::string& identity, const MappingStates& states, Schema& schema,
+                  Findings& findings) {
   const std::vector<JobMapping> mappings = list_mappings(job);
-  const std::string identity = job_identity(job);
   Reset reset;
   // By whether they are edges, and their name.
   std::set<std::pair<bool, std::string>> own_labels;

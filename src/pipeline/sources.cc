@@ -1,6 +1,7 @@
 #include "pipeline/sources.h"
 
 #include "connectors/files/file_source.h"
+#include "connectors/graphs/graphs.h"
 #include "connectors/kafka/kafka_source.h"
 #include "connectors/sql/sql_source.h"
 
@@ -22,6 +23,19 @@ std::shared_ptr<sql::Session> SourceOpener::session_for(const SourceSpec& spec,
 }
 
 std::unique_ptr<Source> SourceOpener::open(const SourceSpec& spec, const SourceOptions& options) {
+  if (is_graph_url(spec.url)) {
+    if (options.follows)
+      throw UsageError(
+          Problem{.what = "a graph cannot be followed", .fix = "load it again when it has changed"});
+    auto& graph = graphs_[{spec.url, spec.client}];
+    if (!graph)
+      graph =
+          std::make_shared<ScannedGraph>(open_graph_reader(spec.url, spec.client, job_.folder, options.stop));
+    return open_graph_source(spec, graph, options);
+  }
+  if (!spec.label.empty() || !spec.from.empty() || !spec.to.empty())
+    throw UsageError(Problem{.what = "label, from and to apply only to a graph",
+                             .fix = "give graph: FOLDER, or the url of Neo4j or HugeGraph"});
   if (sql::is_database_url(spec.url)) return sql::open_source(spec, session_for(spec, options));
   if (!spec.table.empty() || !spec.query.empty() || !spec.order_by.empty() || !spec.split_by.empty() ||
       !spec.cursor.empty() || !spec.lookback.empty()) {
@@ -35,7 +49,9 @@ std::unique_ptr<Source> SourceOpener::open(const SourceSpec& spec, const SourceO
     throw UsageError(Problem{.what = spec.url.substr(0, spec.url.find(':')) +
                                      ": sources are not supported in this release"});
   }
-  if (!spec.client.empty()) {
+  if (!spec.client.empty() && std::ranges::none_of(spec.paths, [](const std::string& path) {
+        return path.find("://") != std::string::npos;
+      })) {
     throw UsageError(
         Problem{.what = "client applies only to a source that has a url", .fix = "remove client"});
   }

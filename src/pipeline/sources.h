@@ -1,5 +1,6 @@
 #pragma once
 
+#include "connectors/graphs/graph_source.h"
 #include "connectors/sql/session.h"
 #include "core/source.h"
 #include "edgemill/job.h"
@@ -19,6 +20,7 @@ class SourceOpener {
 
   const Job& job_;
   std::map<sql::Address, std::shared_ptr<sql::Session>> sessions_;
+  std::map<std::pair<std::string, sql::Settings>, std::shared_ptr<ScannedGraph>> graphs_;
 };
 
 }  // namespace edgemill::pipeline

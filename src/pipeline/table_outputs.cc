@@ -6,9 +6,11 @@
 #include <fmt/format.h>
 
 #include "connectors/files/file_output.h"
+#include "connectors/neo4j/neo4j.h"
 #include "connectors/sql/sql_output.h"
 #include "core/file_system.h"
 #include "core/names.h"
+#include "core/wrapped_target.h"
 
 namespace edgemill::pipeline {
 namespace {
@@ -19,11 +21,11 @@ fs::path mark_for(const fs::path& state, std::int64_t version) {
   return state / fmt::format(".committing-{}", version);
 }
 
-class Transaction final : public TargetTransaction {
+class Transaction final : public WrappedTransaction {
  public:
   Transaction(std::unique_ptr<TargetTransaction> graph, const Job& job, std::stop_token stop,
               const fs::path& state, std::int64_t version, bool is_reload)
-      : graph_(std::move(graph)),
+      : WrappedTransaction(std::move(graph)),
         job_(job),
         stop_(std::move(stop)),
         mark_(mark_for(state, version)),
@@ -32,7 +34,8 @@ class Transaction final : public TargetTransaction {
 
   std::unique_ptr<MappingWriter> write(const MappingShape& mapping) override {
     const TableMapping* table = mapping.table;
-    if (table == nullptr) return graph_->write(mapping);
+    if (table == nullptr) return inner_->write(mapping);
+    if (!table->cypher.empty()) return neo4j::open_statement_writer(mapping, stop_);
     if (!sql::is_database_url(table->into))
       return files_.emplace_back(open_file_output(mapping, job_.folder, version_, is_reload_, stop_))
           ->writer();
@@ -41,18 +44,9 @@ class Transaction final : public TargetTransaction {
     return databases_.try_emplace(address, address, stop_).first->second.write(mapping);
   }
 
-  void reject(const MappingShape& mapping, const Reject& row) override { graph_->reject(mapping, row); }
-  void take_rejects(const std::string& mapping, const std::function<bool(std::string_view)>& is_chosen,
-                    const std::function<void(Reject)>& each) override {
-    graph_->take_rejects(mapping, is_chosen, each);
-  }
-  void remember(const std::string& mapping, const MappingState& state) override {
-    graph_->remember(mapping, state);
-  }
   bool has_changes() const override {
-    return !files_.empty() || !databases_.empty() || graph_->has_changes();
+    return !files_.empty() || !databases_.empty() || inner_->has_changes();
   }
-  store::Stage* stage() override { return graph_->stage(); }
 
   void commit(const Counts& counts) override {
     FileSystem& files = local_file_system();
@@ -71,12 +65,11 @@ class Transaction final : public TargetTransaction {
       }
     }
     for (const auto& file : files_) file->commit();
-    graph_->commit(counts);
+    inner_->commit(counts);
     if (files.exists(mark_)) files.remove(mark_);
   }
 
  private:
-  std::unique_ptr<TargetTransaction> graph_;
   const Job& job_;
   std::stop_token stop_;
   fs::path mark_;
@@ -87,24 +80,17 @@ class Transaction final : public TargetTransaction {
   std::map<sql::Address, sql::Output> databases_;
 };
 
-class TableTarget final : public Target {
+class TableTarget final : public WrappedTarget {
  public:
   TableTarget(std::unique_ptr<Target> graph, const Job& job, std::stop_token stop, fs::path state)
-      : graph_(std::move(graph)), job_(job), stop_(std::move(stop)), state_(std::move(state)) {}
-
-  std::int64_t version() const override { return graph_->version(); }
-  Graph graph() const override { return graph_->graph(); }
-  Schema schema() const override { return graph_->schema(); }
-  MappingStates mapping_states() const override { return graph_->mapping_states(); }
-  void tidy(const std::optional<Retention>& keep) override { graph_->tidy(keep); }
+      : WrappedTarget(std::move(graph)), job_(job), stop_(std::move(stop)), state_(std::move(state)) {}
 
   std::unique_ptr<TargetTransaction> begin(const Schema& schema, const std::optional<Reset>& reset) override {
-    return std::make_unique<Transaction>(graph_->begin(schema, reset), job_, stop_, state_, version() + 1,
+    return std::make_unique<Transaction>(inner_->begin(schema, reset), job_, stop_, state_, version() + 1,
                                          reset.has_value());
   }
 
  private:
-  std::unique_ptr<Target> graph_;
   const Job& job_;
   std::stop_token stop_;
   fs::path state_;
@@ -148,6 +134,10 @@ void check_table(MappingPlan& plan, const fs::path& folder, Findings& findings) 
           "give one for each");
     for (std::size_t i = 0; i < columns.size(); ++i) columns[i].name = spec.names[i];
   }
+  if (neo4j::is_url(spec.into) != !spec.cypher.empty())
+    return findings.mistake(spec.line, "cypher and a Neo4j URL go together",
+                            "give both, or load vertices and edges with the job's own `into`");
+  if (!spec.cypher.empty()) return;
   if (!is_database && spec.into.find("://") != std::string::npos)
     return findings.mistake(spec.line,
                             spec.into.substr(0, spec.into.find("://")) + ":// is no place for a table",
@@ -170,7 +160,8 @@ std::unique_ptr<Target> add_table_outputs(std::unique_ptr<Target> graph, const J
   }
   for (const TableMapping& table : job.tables) {
     const auto first = std::ranges::find(job.tables, table.into, &TableMapping::into);
-    if (&*first != &table && !table.into.empty() && table.into != "-" && !sql::is_database_url(table.into))
+    if (&*first != &table && !table.into.empty() && table.into != "-" && table.cypher.empty() &&
+        !sql::is_database_url(table.into))
       findings.mistake(table.line, "two tables go into " + quote(table.into), "give each its own");
   }
   return std::make_unique<TableTarget>(std::move(graph), job, options.stop, state);

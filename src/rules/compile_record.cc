@@ -62,7 +62,7 @@ Compiler::Column* Compiler::find_column(const std::string& name) {
   return nullptr;
 }
 
-Compiler::Column& Compiler::require_column(const std::string& name, Place place) {
+Compiler::Column& Compiler::require_column(const std::string& name, Place place, bool may_be_misspelt) {
   if (Column* column = find_column(name)) return *column;
   for (const Column& column : columns_) {
     if (column.name != name && (!column.input || column.input->name != name)) continue;
@@ -70,7 +70,8 @@ Compiler::Column& Compiler::require_column(const std::string& name, Place place)
                                      column.fate.empty() ? "renamed to " + quote(column.name) : column.fate)};
   }
   const std::string fix = suggest(name, column_names(), "columns");
-  if (!record_.is_open_ended || (!record_.columns.empty() && fix.starts_with("did you mean")))
+  if (!record_.is_open_ended ||
+      (may_be_misspelt && !record_.columns.empty() && fix.starts_with("did you mean")))
     throw Mistake{place, "there is no column " + quote(name), fix};
   return columns_.emplace_back(name, Input{name, record_.columns.empty() ? arrow::null() : arrow::utf8()},
                                new_slot());
@@ -150,7 +151,7 @@ Operand Compiler::call_record(const Syntax& node) {
                   suggest(method, record_methods, "methods")};
   if (method == "get") {
     require(arguments.size() == 1, "'NAME'");
-    return read(column_at(arguments[0]), false);
+    return read(require_column(column_name(arguments[0]), arguments[0].place, false), false);
   }
   if (method == "put") {
     require(arguments.size() == 2, "'NAME', VALUE");

@@ -101,7 +101,7 @@ class Compiler {
   std::string column_name(const Syntax& key);
   std::vector<std::string> column_names() const;
   Column* find_column(const std::string& name);
-  Column& require_column(const std::string& name, Place place);
+  Column& require_column(const std::string& name, Place place, bool may_be_misspelt = true);
   Operand read(Column& column, bool wants_text);
   void write(const Syntax& key, const Operand& value);
   void apply_to_columns(const Syntax& node);

@@ -155,5 +155,6 @@ void define_number_tools(Definitions& all);
 void define_time_tools(Definitions& all);
 void define_digests(Definitions& all);
 void define_datax_tools(Definitions& all);
+void define_hugegraph_tools(Definitions& all);
 
 }  // namespace edgemill::rules

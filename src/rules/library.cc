@@ -38,9 +38,9 @@ class Library {
  private:
   Library() {
     Definitions all;
-    for (const auto define :
-         {define_operators, define_collections, define_string_methods, define_string_tools, define_patterns,
-          define_number_tools, define_time_tools, define_digests, define_datax_tools}) {
+    for (const auto define : {define_operators, define_collections, define_string_methods,
+                              define_string_tools, define_patterns, define_number_tools, define_time_tools,
+                              define_digests, define_datax_tools, define_hugegraph_tools}) {
       define(all);
     }
     add(all.functions);

@@ -72,6 +72,17 @@ Table element_table(std::shared_ptr<const Snapshot> snapshot, Bitmap elements,
   return make_table(std::move(fields), std::move(next));
 }
 
+void keep_ending_in(Bitmap& edges, Column ends, const Bitmap& vertices) {
+  NumberBatches batches(edges);
+  for (auto numbers = batches.next(); !numbers.empty(); numbers = batches.next()) {
+    const auto taken = ends.take(numbers);
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      const VertexNumber vertex = taken->data()->GetValues<VertexNumber>(1)[i];
+      if (!vertices.contains(vertex)) edges.remove(numbers[i]);
+    }
+  }
+}
+
 // The original text, with escapes only in a row that is not valid UTF-8.
 std::shared_ptr<arrow::Array> as_text(const arrow::BinaryArray& rows) {
   arrow::util::InitializeUTF8();
@@ -124,18 +135,23 @@ Table vertex_table(std::shared_ptr<const Snapshot> snapshot, const std::string& 
                        parts, found.properties);
 }
 
-Table edge_table(std::shared_ptr<const Snapshot> snapshot, const std::string& label) {
+Table edge_table(std::shared_ptr<const Snapshot> snapshot, const std::string& label,
+                 const std::optional<std::pair<std::string, std::string>>& between) {
   const EdgeLabel& found = edge_label(*snapshot, label);
   const auto parts = snapshot->parts(PartKind::edge_rows, label);
+  const auto pairs = between ? std::vector{*between} : found.ends;
+  Bitmap edges = snapshot->edges(label);
   std::vector<IdColumn> ends;
   for (const char* name : {from_column, to_column}) {
     std::vector<IdType> types;
-    types.reserve(found.ends.size());
-    for (const auto& [from, to] : found.ends)
+    types.reserve(pairs.size());
+    for (const auto& [from, to] : pairs)
       types.push_back(vertex_label(*snapshot, ends.empty() ? from : to).id_type);
+    if (pairs != found.ends)
+      keep_ending_in(edges, Column(parts, name, arrow::uint32()),
+                     snapshot->vertices(ends.empty() ? pairs[0].first : pairs[0].second));
     ends.push_back({name, std::make_shared<IdColumnBuilder>(types), Column(parts, name, arrow::uint32())});
   }
-  Bitmap edges = snapshot->edges(label);
   return element_table(std::move(snapshot), std::move(edges), std::move(ends), parts, found.properties);
 }
 

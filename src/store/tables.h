@@ -14,7 +14,8 @@ const VertexLabel& vertex_label(const Snapshot& snapshot, std::string_view name)
 const EdgeLabel& edge_label(const Snapshot& snapshot, std::string_view name);
 
 Table vertex_table(std::shared_ptr<const Snapshot> snapshot, const std::string& label);
-Table edge_table(std::shared_ptr<const Snapshot> snapshot, const std::string& label);
+Table edge_table(std::shared_ptr<const Snapshot> snapshot, const std::string& label,
+                 const std::optional<std::pair<std::string, std::string>>& between = {});
 Table reject_table(std::shared_ptr<const Snapshot> snapshot);
 Table history_table(const std::vector<Manifest>& versions);
 

@@ -109,7 +109,7 @@ TEST_F(FileSource, ReportsEveryMistakeAtOnce) {
   folder.write("data/people.csv.gz", "");
   folder.write("docs/README.md", "");
   try {
-    open({"data/poeple.csv.gz", "data/people.csv", "dta/x.csv", "data/*.tsv", "docs", "s3://me:secret@b/k"},
+    open({"data/poeple.csv.gz", "data/people.csv", "dta/x.csv", "data/*.tsv", "docs", "ftp://me:secret@b/k"},
          {.format = "parqet", .encoding = "UTF-61"});
     FAIL();
   } catch (const UsageError& error) {

@@ -1,6 +1,6 @@
 """Importing a subject lists its cases."""
 
 from . import datax, drafts, reading, values, writing
-from .support import TESTS
+from .support import SUITE
 
-__all__ = ["TESTS", "datax", "drafts", "reading", "values", "writing"]
+__all__ = ["SUITE", "datax", "drafts", "reading", "values", "writing"]

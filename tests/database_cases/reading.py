@@ -103,7 +103,7 @@ def one_snapshot(database: Database, program: Program) -> None:
 def passwords(database: Database, program: Program) -> None:
     fill_numbers(database, 3, "PRIMARY KEY")
     variable = {"postgresql": "PGPASSWORD", "mysql": "MYSQL_PWD"}[database.brand]
-    del program.environment["PGPASSWORD"], program.environment["MYSQL_PWD"]
+    program.environment = {name: value for name, value in program.environment.items() if value != PASSWORD}
     assert variable in program.run("init", database.url(), status=1).stderr
     assert (
         "wr0ng-word" not in program.run("init", database.url().replace("@", ":wr0ng-word@"), status=1).stderr

@@ -1,17 +1,13 @@
 """The list of cases, and what several of them set up."""
 
-from collections.abc import Callable
 from typing import Any
 
-from databases import BRANDS, Database
+from databases import Database
 from program import Program
+from suite import Suite
 
-Test = Callable[[Any, Program], None]
-TESTS: list[tuple[Test, tuple[str, ...]]] = []
-
-
-def on(*brands: str) -> Callable[[Test], None]:
-    return lambda test: TESTS.append((test, brands or tuple(BRANDS)))
+SUITE = Suite()
+on = SUITE.on
 
 
 def write_job(program: Program, source: dict[str, Any], **mapping: Any) -> None:

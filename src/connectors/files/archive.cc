@@ -57,17 +57,21 @@ std::shared_ptr<Archive> Archive::tar(ByteStream input) {
   return result;
 }
 
-std::shared_ptr<Archive> Archive::xz(ByteStream input) {
+std::shared_ptr<Archive> Archive::filtered(ByteStream input) {
   auto result = std::make_shared<Archive>(input->name());
   result->member_name_ = input->name();
   result->stream_ = std::move(input);
   archive_read_support_filter_xz(result->handle_.get());
+  archive_read_support_filter_lzma(result->handle_.get());
+  archive_read_support_filter_compress(result->handle_.get());
   archive_read_support_format_raw(result->handle_.get());
   archive_read_support_format_empty(result->handle_.get());
   result->open();
   archive_entry* entry = nullptr;
   const int status = archive_read_next_header(result->handle_.get(), &entry);
   result->check(status, result->archive_name_);
+  if (archive_filter_count(result->handle_.get()) < 2)
+    throw damaged_file(result->archive_name_, "it is not compressed in that way");
   result->member_ended_ = status == ARCHIVE_EOF;
   return result;
 }

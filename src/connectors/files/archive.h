@@ -19,8 +19,8 @@ class Archive final : public TextInput {
   // The list of a zip's members is at its end, so it needs a file and not a stream.
   static std::shared_ptr<Archive> zip(SeekableFile file, std::string name);
   static std::shared_ptr<Archive> tar(ByteStream input);
-  // Ready to read: it has one member, with the name of the input.
-  static std::shared_ptr<Archive> xz(ByteStream input);
+  // For xz, lzma and Unix compress. Ready to read: it has one member, with the name of the input.
+  static std::shared_ptr<Archive> filtered(ByteStream input);
 
   explicit Archive(std::string name);
 

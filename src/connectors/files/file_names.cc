@@ -61,10 +61,11 @@ bool is_other_kind_of_file(std::string_view name) {
 }  // namespace
 
 FileFormat parse_format(std::string_view name) {
+  if (fold_name(name) == "lines") return FileFormat::lines;
   if (const auto format = find_format(fold_name(name))) return *format;
-  throw UsageError(
-      Problem{.what = fmt::format("{} is not a file format", quote(name)),
-              .fix = suggest(name, {"csv", "tsv", "jsonl", "json", "parquet", "orc", "arrow"}, "formats")});
+  throw UsageError(Problem{
+      .what = fmt::format("{} is not a file format", quote(name)),
+      .fix = suggest(name, {"csv", "tsv", "lines", "jsonl", "json", "parquet", "orc", "arrow"}, "formats")});
 }
 
 std::optional<FileFormat> format_by_name(std::string_view path) {

@@ -7,7 +7,7 @@
 
 namespace edgemill {
 
-enum class FileFormat { csv, tsv, jsonl, json, parquet, orc, arrow };
+enum class FileFormat { csv, tsv, lines, jsonl, json, parquet, orc, arrow };
 
 // The value of a source's `format`. Throws UsageError.
 FileFormat parse_format(std::string_view name);

@@ -1,7 +1,5 @@
 #include "connectors/files/file_output.h"
 
-#include <iconv.h>
-
 #include <arrow/api.h>
 #include <arrow/compute/api_vector.h>
 #include <arrow/io/compressed.h>
@@ -10,6 +8,7 @@
 #include <re2/re2.h>
 
 #include "connectors/files/byte_streams.h"
+#include "connectors/files/encoder.h"
 #include "core/arrow_status.h"
 #include "core/names.h"
 #include "formats/table_writer.h"
@@ -36,38 +35,6 @@ std::string format_of(const TableMapping& spec) {
 }
 
 // Each text is converted alone, so a byte order mark must not be part of it.
-class Encoder {
- public:
-  explicit Encoder(const std::string& encoding)
-      : handle_(iconv_open(fold_name(encoding) == "utf-16" ? "UTF-16LE" : encoding.c_str(), "UTF-8"),
-                iconv_close) {}
-
-  // Re-encodes the text from `start` on. Removes it and returns false if the encoding lacks a character.
-  bool convert(std::string& text, std::size_t start) const {
-    std::string given = text.substr(start);
-    text.resize(start + 4 * given.size());
-    char* in = given.data();
-    char* out = text.data() + start;
-    std::size_t in_left = given.size();
-    std::size_t out_left = 4 * given.size();
-    const bool is_exact = iconv(handle_.get(), &in, &in_left, &out, &out_left) == 0;
-    text.resize(is_exact ? text.size() - out_left : start);
-    return is_exact;
-  }
-
- private:
-  std::unique_ptr<void, decltype(&iconv_close)> handle_;
-};
-
-class Action final : public PreparedWrite {
- public:
-  explicit Action(std::function<void()> action) : action_(std::move(action)) {}
-  void write() override { action_(); }
-
- private:
-  std::function<void()> action_;
-};
-
 class Output final : public FileOutput {
  public:
   Output(const MappingShape& mapping, const fs::path& folder, std::int64_t version, bool starts_afresh,
@@ -109,8 +76,7 @@ class Output final : public FileOutput {
    public:
     explicit Writer(Output& output) : output_(output) {}
     std::unique_ptr<PreparedWrite> prepare(Elements& elements) override {
-      return std::make_unique<Action>(output_.parquet_ ? output_.prepare_columns(elements)
-                                                       : output_.prepare_lines(elements));
+      return defer(output_.parquet_ ? output_.prepare_columns(elements) : output_.prepare_lines(elements));
     }
     ElementCounts finish() override { return {.created = output_.rows_}; }
 

@@ -8,6 +8,7 @@
 #include "connectors/files/resume.h"
 #include "formats/csv.h"
 #include "formats/json.h"
+#include "formats/lines.h"
 
 namespace edgemill {
 namespace {
@@ -19,7 +20,7 @@ class FileReader final : public SplitReader {
         request_(std::move(request)),
         file_(split.file()),
         may_grow_(request_.follows && split.can_grow()),
-        unpacker_(file_, options_->format, may_grow_) {}
+        unpacker_(file_, options_->format, options_->spec.compression, may_grow_) {}
 
   std::unique_ptr<Block> next() override {
     while (true) {
@@ -102,8 +103,10 @@ class FileReader final : public SplitReader {
       growing_ = growing.get();
       text = std::move(growing);
     }
+    if (data.format == FileFormat::lines) return read_lines(std::move(text), options_->spec, request_);
     if (is_json(data.format))
-      return read_json(std::move(text), options_->spec.header, options_->converter, request_);
+      return read_json(blank_lines(std::move(text), options_->spec.skip_pattern), options_->spec.header,
+                       options_->converter, request_);
     return read_csv(std::move(text), delimited_spec(options_->spec, data.format), request_);
   }
 
@@ -150,12 +153,14 @@ std::string FileSplit::stamp() const {
 
 bool FileSplit::is_present() const {
   std::error_code ignored;
-  return file_.is_pipe || std::filesystem::exists(file_.path, ignored);
+  return file_.is_pipe || file_.open_remote || std::filesystem::exists(file_.path, ignored);
 }
 
 bool FileSplit::can_grow() const {
   const FileFormat format = options_->format.value_or(format_by_name(file_.name).value_or(FileFormat::csv));
-  return !is_packed_name(file_.name) && !as_columnar(format) && format != FileFormat::json;
+  const bool is_plain = !is_packed_name(file_.name) && options_->spec.compression.empty() &&
+                        options_->spec.skip_pattern.empty() && !file_.open_remote;
+  return is_plain && !as_columnar(format) && format != FileFormat::json && format != FileFormat::lines;
 }
 
 }  // namespace edgemill

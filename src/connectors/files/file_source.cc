@@ -9,12 +9,15 @@
 #include "connectors/files/file_reader.h"
 #include "connectors/files/growing_text.h"
 #include "connectors/files/pipe.h"
+#include "connectors/files/remote_files.h"
 #include "connectors/files/resume.h"
 #include "core/arrow_status.h"
 #include "core/convert.h"
+#include "core/stopwatch.h"
 #include "formats/columnar.h"
 #include "formats/csv.h"
 #include "formats/json.h"
+#include "formats/lines.h"
 
 namespace edgemill {
 namespace {
@@ -42,10 +45,10 @@ class FileSource final : public Source {
     for (auto file = listing_.files.begin(); file != listing_.files.end() && !is_settled; ++file) {
       const bool grows = follows_ && !file->has_ended && FileSplit(*file, options_).can_grow();
       if (follows_ && !grows && !file->is_settled) continue;
-      Unpacker unpacker(*file, options_->format, grows);
+      Unpacker unpacker(*file, options_->format, spec.compression, grows);
       while (const auto data = is_settled ? std::nullopt : unpacker.next()) {
         if (is_json(data->format)) {
-          json.add(text_of(*data, grows));
+          json.add(blank_lines(text_of(*data, grows), spec.skip_pattern));
           result.open_ended = true;
           is_settled = json.is_full();
         } else if (json.has_rows()) {
@@ -82,6 +85,9 @@ class FileSource final : public Source {
 
   // A path that has gone missing may come back.
   void refresh() override {
+    // Listing a server is slow, and may be paid for.
+    if (std::ranges::any_of(options_->spec.paths, is_remote_path) && seconds_since(listed_at_) < 5) return;
+    listed_at_ = Clock::now();
     listing_ = list_files(options_->spec, folder_, true);
     read_pipes();
   }
@@ -111,6 +117,7 @@ class FileSource final : public Source {
     if (const auto format = as_columnar(data.format)) {
       return describe_columnar({*format, data.seekable(), data.bytes->name()});
     }
+    if (data.format == FileFormat::lines) return describe_lines(text_of(data, grows), options_->spec);
     return describe_csv(*text_of(data, grows), delimited_spec(options_->spec, data.format), expected);
   }
 
@@ -118,6 +125,7 @@ class FileSource final : public Source {
   std::shared_ptr<const FileOptions> options_;
   std::filesystem::path folder_;
   bool follows_;
+  Clock::time_point listed_at_ = Clock::now();
 };
 
 // Options that none of the files would heed.
@@ -141,6 +149,10 @@ std::vector<Problem> find_idle_options(const SourceSpec& spec, std::optional<Fil
   refuse_if(!has_delimited_text && spec.quote, "quote", "delimited text");
   refuse_if(!has_delimited_text && !spec.comment.empty(), "comment", "delimited text");
   refuse_if(!has_delimited_text && spec.skip_lines, "skip_lines", "delimited text");
+  refuse_if(declared != FileFormat::lines && declared != FileFormat::jsonl && !spec.skip_pattern.empty(),
+            "skip_pattern", "files of the declared format lines or jsonl");
+  refuse_if(declared == FileFormat::lines && (!spec.comment.empty() || spec.skip_lines || !spec.has_header),
+            "comment, skip_lines or header: false", "csv and tsv");
   refuse_if(!has_text && !spec.header.empty(), "header", "text files");
   refuse_if(!has_text && !spec.encoding.empty(), "encoding", "text files");
   return problems;
@@ -164,6 +176,8 @@ std::unique_ptr<Source> open_file_source(const SourceSpec& spec, const std::file
   collect([&] { check_encoding(spec.encoding); });
   append(problems, find_idle_options(spec, format, listing.files));
   append(problems, check_csv_options(spec));
+  append(problems, check_skip_pattern(spec));
+  collect([&] { check_compression(spec.compression); });
   append(problems, check_spelling(spec.spelling));
   if (!problems.empty()) throw UsageError(std::move(problems));
   return std::make_unique<FileSource>(std::move(listing), FileOptions{spec, format, Converter(spec.spelling)},

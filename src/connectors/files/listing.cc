@@ -13,6 +13,7 @@
 #include <fmt/format.h>
 
 #include "connectors/files/file_names.h"
+#include "connectors/files/remote_files.h"
 #include "core/names.h"
 
 namespace edgemill {
@@ -126,8 +127,9 @@ class Lister {
       result_.problems.push_back({.what = "the path is empty", .fix = "name a file, a folder or a glob"});
     } else if (path.find("://") != std::string::npos) {
       // A URL may hold a password, so it is not repeated.
-      result_.problems.push_back({.what = "the path is a URL, and only local files can be read",
-                                  .fix = "download it, or pipe it in and use the path \"-\""});
+      result_.problems.push_back(
+          {.what = "the path is a URL, and only those of s3:// and webhdfs:// can be read",
+           .fix = "download it, or pipe it in and use the path \"-\""});
     } else {
       result_.problems.push_back(
           {.file = shown(path),
@@ -231,9 +233,13 @@ class Lister {
 
 Listing list_files(const SourceSpec& spec, const std::filesystem::path& folder, bool may_be_empty) {
   Lister lister(folder, !spec.format.empty(), may_be_empty);
-  for (const std::string& path : spec.paths) lister.add_path(path);
+  for (const std::string& path : spec.paths) {
+    if (!is_remote_path(path)) lister.add_path(path);
+  }
   if (spec.paths.empty()) lister.add_path("");
-  return std::move(lister).finish();
+  Listing listing = std::move(lister).finish();
+  add_remote_files(spec, may_be_empty, listing);
+  return listing;
 }
 
 }  // namespace edgemill

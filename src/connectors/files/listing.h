@@ -3,8 +3,11 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
+
+#include <arrow/io/type_fwd.h>
 
 #include "edgemill/job.h"
 
@@ -22,6 +25,7 @@ struct ListedFile {
   std::int64_t modified = 0;                         // in nanoseconds
   bool is_settled = true;                            // nothing has written to it lately
   bool has_ended = false;                            // for a pipe
+  std::function<std::shared_ptr<arrow::io::RandomAccessFile>()> open_remote;  // set in place of a path
 };
 
 struct Listing {

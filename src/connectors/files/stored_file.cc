@@ -33,6 +33,7 @@ int open_descriptor(const ListedFile& file) {
 
 SeekableFile open_file(const ListedFile& file) {
   if (file.is_pipe) return Pipe::of(file).copy();
+  if (file.open_remote) return file.open_remote();
   return require(arrow::io::ReadableFile::Open(open_descriptor(file)), file.shown);
 }
 

@@ -5,7 +5,9 @@
 #include <arrow/io/interfaces.h>
 #include <fmt/format.h>
 
+#include "connectors/files/block_codecs.h"
 #include "core/arrow_status.h"
+#include "core/names.h"
 
 namespace edgemill {
 namespace {
@@ -52,10 +54,28 @@ std::string_view evident_format(std::string_view head) {
                           .fix = "save each sheet as CSV (in Excel: File, Save As, CSV UTF-8)"});
 }
 
+// Those that a file's first bytes do not tell.
+const auto& unmarked_codecs() {
+  static const std::map<std::string, std::function<ByteStream(ByteStream)>> codecs = {
+      {"deflate", [](ByteStream input) { return decompress(std::move(input), arrow::Compression::GZIP); }},
+      {"lzma", Archive::filtered},
+      {"hadoop-snappy", unpack_hadoop_snappy},
+      {"lz4-block", unpack_lz4_block}};
+  return codecs;
+}
+
 }  // namespace
 
-Unpacker::Unpacker(const ListedFile& file, std::optional<FileFormat> declared_format, bool as_listed)
-    : declared_format_(declared_format) {
+void check_compression(const std::string& name) {
+  if (name.empty() || unmarked_codecs().contains(name)) return;
+  throw UsageError(Problem{
+      .what = "compression cannot be " + quote(name),
+      .fix = "use deflate, lzma, hadoop-snappy or lz4-block, or leave it out: the others are recognised"});
+}
+
+Unpacker::Unpacker(const ListedFile& file, std::optional<FileFormat> declared_format, std::string compression,
+                   bool as_listed)
+    : declared_format_(declared_format), compression_(std::move(compression)) {
   const SeekableFile opened = open_file(file);
   const std::int64_t size = require(opened->GetSize(), file.shown);
   stored_ = std::make_shared<HashingInput>(opened, file.shown, as_listed ? std::min(size, file.bytes) : size);
@@ -63,7 +83,10 @@ Unpacker::Unpacker(const ListedFile& file, std::optional<FileFormat> declared_fo
 
 std::optional<DataFile> Unpacker::next() {
   std::optional<DataFile> data;
-  if (!std::exchange(started_, true)) data = unwrap(stored_, 0);
+  if (!std::exchange(started_, true))
+    data = compression_.empty() || stored_->size() == 0
+               ? unwrap(stored_, 0)
+               : unwrap(unmarked_codecs().at(compression_)(stored_), 1, true);
   while (!data && !archives_.empty()) {
     const auto [archive, layers] = archives_.back();
     if (const auto path = archive->next_member(); !path) {
@@ -88,7 +111,7 @@ void Unpacker::catch_up() const {
 }
 
 // Gives nothing for an archive, which it opens instead.
-std::optional<DataFile> Unpacker::unwrap(ByteStream bytes, int layers) {
+std::optional<DataFile> Unpacker::unwrap(ByteStream bytes, int layers, bool is_unpacked) {
   const std::string name = bytes->name();
   for (const int outer_layers = layers; layers <= max_layers; ++layers) {
     const auto input = std::make_shared<PeekedInput>(std::move(bytes));
@@ -96,8 +119,10 @@ std::optional<DataFile> Unpacker::unwrap(ByteStream bytes, int layers) {
     if (head.starts_with("\xD0\xCF\x11\xE0\xA1\xB1")) refuse_spreadsheet(name);
     if (const auto codec = find_codec(head)) {
       bytes = decompress(input, *codec);
-    } else if (is_xz(head)) {
-      bytes = Archive::xz(input);
+    } else if (is_xz(head) || head.starts_with("\x1F\x9D")) {
+      bytes = Archive::filtered(input);
+    } else if (head.starts_with(framed_snappy_mark)) {
+      bytes = unpack_framed_snappy(input);
     } else if (is_zip(head)) {
       if (is_spreadsheet_name(name)) refuse_spreadsheet(name);
       archives_.push_back({Archive::zip(layers == 0 ? stored_->file() : spool(*input), name), layers + 1});
@@ -105,7 +130,7 @@ std::optional<DataFile> Unpacker::unwrap(ByteStream bytes, int layers) {
     } else if (is_tar(head)) {
       archives_.push_back({Archive::tar(input), layers + 1});
       return std::nullopt;
-    } else if (layers == outer_layers && is_packed_name(name)) {
+    } else if (layers == outer_layers && !is_unpacked && is_packed_name(name)) {
       throw DataError(Problem{.file = name,
                               .what = "the file is not compressed or packed in the way that its name says",
                               .fix = "if it was already unpacked, rename it; otherwise copy it again"});

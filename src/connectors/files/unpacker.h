@@ -21,10 +21,14 @@ struct DataFile {
   SeekableFile seekable() const { return stored ? stored : spool(*bytes); }
 };
 
+// Throws UsageError unless it is empty or a value of a source's `compression`.
+void check_compression(const std::string& name);
+
 class Unpacker {
  public:
   // With `as_listed`, it reads no more than the file had when it was listed.
-  Unpacker(const ListedFile& file, std::optional<FileFormat> declared_format, bool as_listed = false);
+  Unpacker(const ListedFile& file, std::optional<FileFormat> declared_format, std::string compression = "",
+           bool as_listed = false);
 
   // Ends the use of the one before. Throws DataError for damage, and for content that cannot be read.
   std::optional<DataFile> next();
@@ -41,11 +45,12 @@ class Unpacker {
     int layers;
   };
 
-  std::optional<DataFile> unwrap(ByteStream bytes, int layers);
+  std::optional<DataFile> unwrap(ByteStream bytes, int layers, bool is_unpacked = false);
   FileFormat choose_format(const PeekedInput& input) const;
   bool wants_member(const Archive& archive, const std::string& path);
 
   std::optional<FileFormat> declared_format_;
+  std::string compression_;
   std::shared_ptr<HashingInput> stored_;
   std::vector<OpenArchive> archives_;  // from the outermost
   bool started_ = false;

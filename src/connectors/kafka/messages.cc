@@ -4,6 +4,7 @@
 
 #include "formats/csv.h"
 #include "formats/json.h"
+#include "formats/lines.h"
 #include "formats/records.h"
 
 namespace edgemill::kafka {
@@ -94,7 +95,9 @@ std::string join_sound_messages(std::vector<Problem> messages, const SourceSpec&
 
 }  // namespace
 
-bool is_delimited(const SourceSpec& spec) { return spec.format == "csv" || spec.format == "tsv"; }
+bool is_delimited(const SourceSpec& spec) {
+  return spec.format == "csv" || spec.format == "tsv" || spec.format == "lines";
+}
 
 std::unique_ptr<Block> make_block(std::vector<Problem> messages, std::int64_t next_offset,
                                   std::shared_ptr<const SourceSpec> spec, ReadRequest request) {
@@ -107,6 +110,7 @@ SourceDescription describe_messages(std::vector<Problem> messages, const SourceS
   std::string text = join_sound_messages(std::move(messages), spec);
   if (text.empty()) return {.open_ended = !is_delimited(spec)};
   auto input = std::make_unique<SampleText>(spec.url, std::move(text));
+  if (spec.format == "lines") return describe_lines(std::move(input), spec);
   if (is_delimited(spec)) {
     SourceSpec declared = spec;
     declared.delimiter = delimiter_of(spec);

@@ -47,7 +47,7 @@ std::optional<Address> parse_url(std::string_view url) {
 }
 
 std::vector<Problem> check_format(const SourceSpec& spec) {
-  const std::vector<std::string> formats = {"json", "jsonl", "csv", "tsv"};
+  const std::vector<std::string> formats = {"json", "jsonl", "csv", "tsv", "lines"};
   std::vector<Problem> problems;
   const auto refuse_if = [&](bool is_idle, std::string_view option, std::string_view subject) {
     if (!is_idle) return;
@@ -57,6 +57,8 @@ std::vector<Problem> check_format(const SourceSpec& spec) {
   refuse_if(!spec.paths.empty(), "path", "a source that has a url");
   refuse_if(!spec.encoding.empty(), "encoding", "Kafka messages, which are read as UTF-8");
   refuse_if(!spec.comment.empty(), "comment", "Kafka messages, each of which is a row");
+  refuse_if(!spec.skip_pattern.empty() || !spec.compression.empty(), "skip_pattern or compression",
+            "Kafka messages");
   refuse_if(spec.skip_lines.has_value(), "skip_lines", "Kafka messages, each of which is a row");
   if (!spec.format.empty() && std::ranges::count(formats, spec.format) == 0) {
     problems.push_back({.what = quote(spec.format) + " is not a format of Kafka messages",

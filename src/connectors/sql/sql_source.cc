@@ -233,6 +233,8 @@ class SqlSource final : public Source {
              .is_done = from.is_whole && from.hash == sighting().stamp}};
   }
 
+  bool has_fixed_order() const override { return false; }
+
   void refresh() override {
     const std::int64_t turn = origin_->session->turn();
     if (std::exchange(turn_, turn) == turn) return;
