@@ -22,10 +22,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cc)
-list(FILTER library_sources EXCLUDE REGEX "/src/cli/")
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|extension)/")
 add_library(edgemill SHARED ${library_sources})
 target_include_directories(edgemill PUBLIC include PRIVATE src)
-target_compile_definitions(edgemill PRIVATE EDGEMILL_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(edgemill PRIVATE EDGEMILL_VERSION="${PROJECT_VERSION}" SQLITE_CORE)
 target_compile_features(edgemill PUBLIC cxx_std_20)
 target_link_libraries(edgemill PRIVATE edgemill_dependencies)
 # The linker of a user's program looks for our libraries too, and this one is not beside the others.
@@ -36,7 +36,16 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
 add_executable(edgemill_cli ${cli_sources})
 set_target_properties(edgemill_cli PROPERTIES OUTPUT_NAME edgemill)
 target_include_directories(edgemill_cli PRIVATE src)
-target_link_libraries(edgemill_cli PRIVATE edgemill Arrow::arrow_shared CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(edgemill_cli PRIVATE edgemill Arrow::arrow_shared CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+  ${edit_library})
+
+# Its own copy of the virtual tables must hide from the library's, which calls another SQLite.
+add_library(edgemill_sqlite MODULE src/extension/extension.cc src/query/sqlite/virtual_table.cc)
+set_target_properties(edgemill_sqlite PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden)
+target_include_directories(edgemill_sqlite PRIVATE src)
+target_link_libraries(edgemill_sqlite PRIVATE edgemill fmt::fmt ${re2_library})
+# The library has threads that outlive a connection.
+target_link_options(edgemill_sqlite PRIVATE LINKER:-z,nodelete)
 
 # The build folder is a package for find_package(edgemill).
 export(TARGETS edgemill NAMESPACE edgemill:: FILE edgemill-targets.cmake)
@@ -45,6 +54,8 @@ configure_file(cmake/edgemill-config.cmake . COPYONLY)
 add_library(user_pagerank MODULE bench/user_pagerank.cc)
 set_target_properties(user_pagerank PROPERTIES PREFIX "")
 target_link_libraries(user_pagerank PRIVATE edgemill)
+
+add_executable(redis_discard bench/redis_discard.cc)
 
 enable_testing()
 add_subdirectory(tests)

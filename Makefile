@@ -12,7 +12,7 @@ export CCACHE_SLOPPINESS := pch_defines,time_macros,include_file_mtime,include_f
 .PHONY: build build-tests demo test bench format lint tidy clean
 
 build: $(BUILD)/build.ninja
-	@cmake --build $(BUILD) -j $(JOBS) --target edgemill_cli
+	@cmake --build $(BUILD) -j $(JOBS) --target edgemill_cli edgemill_sqlite
 
 build-tests: $(BUILD)/build.ninja
 	@cmake --build $(BUILD) -j $(JOBS)
@@ -20,13 +20,13 @@ build-tests: $(BUILD)/build.ninja
 demo: build
 	@scripts/demo $(BUILD)
 
-test: build-tests .env-servers/servers.yml
+test: build-tests .env-servers/servers.yml .env-servers/redis6/servers.yml .env-servers/valkey/servers.yml
 	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 
 # BENCH is a script in bench/, and ARGS are its arguments.
 BENCH ?= load
 bench: $(BUILD)/build.ninja bench/work/python/requirements.txt .env-servers/servers.yml
-	@cmake --build $(BUILD) -j $(JOBS) --target edgemill_cli user_pagerank
+	@cmake --build $(BUILD) -j $(JOBS) --target edgemill_cli user_pagerank redis_discard
 	@bench/work/python/bin/python bench/$(BENCH).py $(ARGS)
 
 bench/work/python/requirements.txt: bench/requirements.txt | $(ENV)/environment.yml
@@ -82,6 +82,10 @@ $(ENV)/environment.yml: environment.yml
 	@cp $< $@
 
 .env-servers/servers.yml: tests/servers.yml
+	@cmp -s $< $@ || scripts/create-environment "$(abspath $(@D))" $<
+	@cp $< $@
+
+.env-servers/%/servers.yml: tests/servers-%.yml | .env-servers/servers.yml
 	@cmp -s $< $@ || scripts/create-environment "$(abspath $(@D))" $<
 	@cp $< $@
 

@@ -34,6 +34,8 @@ dependencies:
   - re2
   - openssl
   - icu
+  - liblzma-devel
+  - libedit
   # Tests and linters
   - gtest
   - clang-tools=22
@@ -46,3 +48,6 @@ dependencies:
   - maven
   - python-confluent-kafka
   - neo4j-python-driver
+  # Independent readers and writers
+  - redis-py
+  - fastavro

@@ -11,3 +11,4 @@ dependencies:
   - sqlite
   - seaweedfs  # for S3
   - openjdk=11  # for HugeGraph
+  - redis-server=7.4

@@ -63,6 +63,9 @@ struct SourceSpec {
   std::string lookback;               // how far before the cursor to start, such as "100" or "5m"
   std::optional<WindowSpec> window;
   int line = 0;
+  std::string catalog;  // in place of paths: the properties file of a Redis connector, which has `table`
+
+  bool is_files() const { return url.empty() && catalog.empty(); }
 };
 
 // A column of a source. `a.b` is the field b of the record column a.

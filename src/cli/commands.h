@@ -74,6 +74,15 @@ struct RunArguments {
   bool timing = false;
 };
 
+struct SqlArguments {
+  std::optional<std::string> query;
+  std::string catalog;
+  bool keeps_filters = false;
+};
+
+// Says so if they went to a file.
+void write_rows(const Table& table, const OutputOptions& output);
+
 // The NAME=VALUE arguments of an option.
 std::map<std::string, std::string> read_assignments(const std::vector<std::string>& arguments,
                                                     const std::string& option);
@@ -85,6 +94,9 @@ Exit load_command(const JobArguments& job, const LoadArguments& arguments);
 Exit datax_command(const DataxArguments& arguments, const LoadArguments& load);
 
 Exit loader_command(std::vector<std::string> arguments);
+
+Exit sql_command(const SqlArguments& arguments, const GraphArguments& graph, const JobArguments& job,
+                 const OutputOptions& output);
 
 Exit scan_command(const std::string& target, std::int64_t sample, const OutputOptions& output);
 Exit info_command(const GraphArguments& graph, bool json);

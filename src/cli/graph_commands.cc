@@ -16,12 +16,6 @@ namespace {
 
 Graph open_graph(const GraphArguments& graph) { return Graph(graph.folder, graph.version); }
 
-void write_rows(const Table& table, const OutputOptions& output) {
-  const std::int64_t rows = write_table(table, output);
-  if (output.file.empty() || output.file == "-") return;
-  tell(fmt::format("Wrote {} to {}.", counted(rows, "row"), shown(output.file.string())));
-}
-
 // A line is a vertex and, after a tab, any argument. The request's id is the line's number.
 std::function<std::optional<StartRequest>()> read_requests(const std::string& file) {
   const auto lines = std::make_shared<std::ifstream>(file == "-" ? "/dev/stdin" : file);
@@ -108,6 +102,12 @@ Exit export_whole(const GraphArguments& graph, const ExportArguments& arguments,
 }
 
 }  // namespace
+
+void write_rows(const Table& table, const OutputOptions& output) {
+  const std::int64_t rows = write_table(table, output);
+  if (output.file.empty() || output.file == "-") return;
+  tell(fmt::format("Wrote {} to {}.", counted(rows, "row"), shown(output.file.string())));
+}
 
 Exit scan_command(const std::string& target, std::int64_t sample, const OutputOptions& output) {
   const GraphSchema schema = scan(target, sample);

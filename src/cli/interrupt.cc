@@ -51,4 +51,24 @@ std::stop_token stop_on_interrupt() {
   return source.get_token();
 }
 
+Interruptible::Interruptible() {
+  sem_init(&interrupted, 0, 0);
+  was_signalled.clear();
+  watcher_ = std::thread([this] {
+    while (sem_wait(&interrupted) != 0) continue;
+    if (was_interrupted()) source_.request_stop();
+  });
+  struct sigaction action = {};
+  action.sa_handler = on_signal;
+  sigaction(SIGINT, &action, nullptr);
+}
+
+Interruptible::~Interruptible() {
+  std::signal(SIGINT, SIG_IGN);
+  sem_post(&interrupted);
+  watcher_.join();
+}
+
+bool Interruptible::was_interrupted() { return was_signalled.test(); }
+
 }  // namespace edgemill::cli

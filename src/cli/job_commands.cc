@@ -94,18 +94,31 @@ std::map<std::string, std::string> read_assignments(const std::vector<std::strin
 
 Exit init_command(const InitArguments& arguments) {
   const bool prints = arguments.job == "-";
-  std::error_code ignored;
-  if (!prints && !arguments.force && fs::is_regular_file(arguments.job, ignored)) {
-    throw UsageError(Problem{.file = arguments.job,
-                             .what = "the file exists",
-                             .fix = "name another with -o, or add --force to replace it"});
-  }
+  const auto refuse_existing = [&](const fs::path& file) {
+    std::error_code ignored;
+    if (prints || arguments.force || !fs::is_regular_file(file, ignored)) return;
+    throw UsageError(
+        Problem{.file = file,
+                .what = "the file exists",
+                .fix = fmt::format("name {} with -o, or add --force to replace it",
+                                   file == arguments.job ? "another" : "a job in another folder")});
+  };
+  refuse_existing(arguments.job);
   if (arguments.sources.empty() && arguments.schema.empty())
     throw UsageError(Problem{.what = "SOURCE is required", .fix = "see `edgemill init --help`"});
   const std::string job = prints ? InitArguments().job : arguments.job;
   const JobDraft draft = arguments.schema.empty()
                              ? draft_job(arguments.sources, job, arguments.options)
                              : draft_job(read_schema(arguments.schema), arguments.sources, job);
+  if (prints && !draft.files.empty())
+    throw UsageError(Problem{.what = "a job for Redis comes with a catalog, so it cannot be printed",
+                             .fix = "give -o a file's name"});
+  for (const auto& [file, text] : draft.files) refuse_existing(file);
+  for (const auto& [file, text] : draft.files) {
+    if (file.has_parent_path()) fs::create_directories(file.parent_path());
+    write_text(text, file);
+    tell("Wrote " + shown(file.string()));
+  }
   write_text(draft.yaml, arguments.job);
   tell_notes(draft.notes);
   if (prints) return Exit::done;

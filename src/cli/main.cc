@@ -27,6 +27,7 @@ class CommandLine {
     add_job_commands();
     add_graph_commands();
     add_version_commands();
+    add_sql_command();
     add_datax_command();
     // Only for the help: run_program() passes its arguments on.
     app_.add_subcommand("hugegraph-loader", "Run the mapping and schema files of HugeGraph-Loader");
@@ -83,6 +84,10 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
     command.add_option("JOB", job_.file, "The job file")->type_name("")->required();
     command.add_option("--into", job_.into, "A graph's folder or a server's URL, in place of the job's own")
         ->type_name("TARGET");
+    add_variables(command);
+  }
+
+  void add_variables(CLI::App& command) {
     command.add_option("--set", job_.variables, "The value of ${NAME} in the job; may be repeated")
         ->option_text("NAME=VALUE")
         ->allow_extra_args(false);
@@ -122,7 +127,8 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
                          "  edgemill init postgresql://app@localhost/shop --tables 'customer,order*'",
                          [this] { return init_command(init_); });
     init.add_option("SOURCE", init_.sources,
-                    "Files, folders or globs; a database's URL; or a graph's folder or URL, to copy it")
+                    "Files, folders or globs; the URL of a database or of Redis; or a graph's folder or URL, "
+                    "to copy it")
         ->option_text("...");
     init.add_option("--schema", init_.schema, "Fill the labels of this file, which `scan` writes")
         ->type_name("FILE");
@@ -164,6 +170,29 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
     load.add_flag("--follow", job_.follow,
                   "Keep loading input as it arrives, until Ctrl-C or the end of a pipe");
     load.add_flag("--json", load_.json, "Print the counts as one JSON object");
+  }
+
+  void add_sql_command() {
+    CLI::App& sql =
+        add("sql", "Query Redis tables, a graph's labels and a job's sources",
+            "  edgemill sql 'SELECT city, count(*) FROM person GROUP BY 1' --catalog redis.properties\n"
+            "  edgemill sql \"SELECT * FROM transfer WHERE _from = 'AC17'\" --graph payments.graph\n"
+            "  edgemill sql --job job.yaml",
+            [this] { return sql_command(sql_, graph_, job_, output_); });
+    sql.add_option("QUERY", sql_.query,
+                   "Also SHOW TABLES, DESCRIBE and EXPLAIN. Default: a prompt, or standard input")
+        ->type_name("");
+    sql.add_option("--catalog", sql_.catalog, "The properties of a Redis connector, as for Trino")
+        ->type_name("FILE");
+    CLI::Option* graph = sql.add_option("--graph", graph_.folder, "A graph's folder")->type_name("GRAPH");
+    sql.add_option("--at", graph_.version, "Read this version, not the latest")
+        ->type_name("VERSION")
+        ->needs(graph);
+    sql.add_option("--job", job_.file, "A job file, for its sources")->type_name("JOB");
+    add_variables(sql);
+    sql.add_flag("--no-pushdown", sql_.keeps_filters,
+                 "Read every row, and leave all filters and joins to SQLite");
+    add_output_options(sql);
   }
 
   void add_datax_command() {
@@ -317,6 +346,7 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
   JobArguments job_;
   LoadArguments load_;
   DataxArguments datax_;
+  SqlArguments sql_;
   GraphArguments graph_;
   ExportArguments export_;
   RunArguments run_;

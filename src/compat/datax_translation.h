@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "compat/config.h"
+#include "compat/job_text.h"
 #include "edgemill/job.h"
 
 namespace edgemill::compat {

@@ -2,6 +2,9 @@
 
 #include <poll.h>
 
+#include <algorithm>
+#include <utility>
+
 #include <curl/curl.h>
 #include <fmt/format.h>
 
@@ -22,7 +25,8 @@ CurlLink::CurlLink(const ServerAddress& address, Tls tls, std::stop_token stop)
   curl_easy_setopt(handle_, CURLOPT_NOPROXY, "*");
   curl_easy_setopt(handle_, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(handle_, CURLOPT_TCP_KEEPALIVE, 1L);
-  curl_easy_setopt(handle_, CURLOPT_CONNECTTIMEOUT, 15L);
+  curl_easy_setopt(handle_, CURLOPT_CONNECTTIMEOUT_MS,
+                   static_cast<long>(std::clamp(1000 * address.connect_seconds, 1.0, 1e9)));
   curl_easy_setopt(handle_, CURLOPT_SSL_ENABLE_ALPN, 0L);
   curl_easy_setopt(handle_, CURLOPT_SSL_VERIFYPEER, tls == Tls::unverified ? 0L : 1L);
   curl_easy_setopt(handle_, CURLOPT_SSL_VERIFYHOST, tls == Tls::unverified ? 0L : 2L);
@@ -30,6 +34,12 @@ CurlLink::CurlLink(const ServerAddress& address, Tls tls, std::stop_token stop)
   const std::string authorities =
       address.get("sslrootcert", system_authorities != nullptr ? system_authorities : "");
   if (!authorities.empty()) curl_easy_setopt(handle_, CURLOPT_CAINFO, authorities.c_str());
+  for (auto [option, pem] : {std::pair(CURLOPT_CAINFO_BLOB, address.authorities),
+                             std::pair(CURLOPT_SSLCERT_BLOB, address.identity),
+                             std::pair(CURLOPT_SSLKEY_BLOB, address.identity)}) {
+    curl_blob blob{pem.data(), pem.size(), CURL_BLOB_COPY};
+    if (!pem.empty()) curl_easy_setopt(handle_, option, &blob);
+  }
   const curl_xferinfo_callback is_stopped = [](void* token, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
     return static_cast<std::stop_token*>(token)->stop_requested() ? 1 : 0;
   };
@@ -87,14 +97,19 @@ void Socket::send(std::string_view bytes) {
   }
 }
 
+std::size_t Socket::receive_some(std::span<char> room) {
+  std::size_t received = 0;
+  CURLcode code = CURLE_OK;
+  while ((code = curl_easy_recv(handle_, room.data(), room.size(), &received)) == CURLE_AGAIN) wait(POLLIN);
+  check(code);
+  if (received == 0) address_.fail(ServerFailure::lost, "the server closed the connection");
+  return received;
+}
+
 void Socket::receive(std::string& out, std::size_t count) {
   while (buffer_.size() - used_ < count) {
     std::array<char, 16 << 10> piece;
-    std::size_t received = 0;
-    const CURLcode code = curl_easy_recv(handle_, piece.data(), piece.size(), &received);
-    code == CURLE_AGAIN ? wait(POLLIN) : check(code);
-    if (code == CURLE_OK && received == 0)
-      address_.fail(ServerFailure::lost, "the server closed the connection");
+    const std::size_t received = receive_some(piece);
     buffer_.erase(0, std::exchange(used_, 0)).append(piece.data(), received);
   }
   out.append(buffer_, used_, count);

@@ -35,6 +35,8 @@ class Socket : CurlLink {
   void send(std::string_view bytes);
   // Appends exactly that many.
   void receive(std::string& out, std::size_t count);
+  // At least one byte. It goes past the buffer of receive(), so use only one of them.
+  std::size_t receive_some(std::span<char> room);
 
  private:
   void wait(short events) const;

@@ -43,6 +43,9 @@ class ServerAddress {
   std::string path;
   std::string shown;      // with no user, password or setting
   std::string shareable;  // with all but secrets
+  double connect_seconds = 15;
+  std::string authorities;  // as PEM, in place of sslrootcert
+  std::string identity;     // the client's certificate and key, as PEM
 
  private:
   std::map<std::string, std::string> settings_;

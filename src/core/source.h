@@ -23,6 +23,7 @@ struct SourceColumn {
   // Set where the sample could be read in two ways (01/02/2024, 1,234): a message that ends with the
   // option to declare. The type is then string.
   std::string ambiguity;
+  bool is_hidden = false;  // a mapping takes it only by name
 };
 
 struct SourceDescription {

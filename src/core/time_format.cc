@@ -49,7 +49,7 @@ class FieldReader {
   bool literal(char c) { return c == ' ' ? spaces() : take(rest_, {&c, 1}); }
 
   // A `packed` number touches another, so only its full width tells where it ends.
-  bool code(char letter, bool packed) {
+  bool code(char letter, bool packed, bool has_short_clock = false) {
     const int least = packed ? 2 : 1;
     int unused = 0;
     switch (letter) {
@@ -62,8 +62,8 @@ class FieldReader {
       case 'a': return name(weekdays, unused);
       case 'H':
       case 'I': fields_.has_time = true; return number(least, 2, fields_.hour);
-      case 'M': return number(2, 2, fields_.minute);
-      case 'S': return number(2, 2, fields_.second);
+      case 'M': return number(has_short_clock ? least : 2, 2, fields_.minute);
+      case 'S': return number(has_short_clock ? least : 2, 2, fields_.second);
       case 'f':
       case 'N': return fraction(letter == 'N');
       case 'p': return half_day();
@@ -190,7 +190,9 @@ class FieldReader {
 
 }  // namespace
 
-TimeFormat::TimeFormat(std::string_view format) {
+TimeFormat::TimeFormat(std::string_view format)
+    : has_short_clock_(format.find("%-M") != std::string_view::npos ||
+                       format.find("%-S") != std::string_view::npos) {
   while (!format.empty()) {
     if (take(format, "%")) {
       if (!format.empty() && (is_one_of(format[0], "-:") || is_digit(format[0]))) format.remove_prefix(1);
@@ -239,7 +241,7 @@ std::optional<TimeFields> TimeFormat::read(std::string_view text) const {
     }
     const bool packed = is_number_at(i + 2) || (i >= 2 && is_number_at(i - 2));
     const char code = format_[++i];
-    if (!reader.code(code, packed)) return std::nullopt;
+    if (!reader.code(code, packed, has_short_clock_)) return std::nullopt;
     if (code == 'S' && !has_code("fN")) reader.optional_fraction();
   }
   if (!reader.done() && !reader.fields().has_time && !reader.time_of_day()) return std::nullopt;

@@ -39,6 +39,7 @@ class TimeFormat {
  private:
   bool has_code(std::string_view letters) const;
 
+  bool has_short_clock_;                      // minutes and seconds may have one digit
   std::string format_;                        // with no flags, and no shorthands such as %F
   std::string codes_;                         // the letter of each code
   std::size_t date_end_ = std::string::npos;  // where in format_ a bare date may stop

@@ -109,7 +109,9 @@ SourceSpec read_source(const Value& value) {
   Fields fields(value, "source " + quote(source.name), "{path: accounts.csv}");
   const auto url = fields.optional("url");
   const auto graph = fields.optional("graph");
-  const bool is_remote = fields.unsupported({"catalog"}) || url || graph;
+  const auto catalog = fields.optional("catalog");
+  const bool is_remote = url || graph || catalog;
+  source.catalog = name_of(catalog);
   source.url = graph ? "graph:" + name_of(graph) : name_of(url);
   source.label = name_of(fields.literal("label"));
   source.from = name_of(fields.literal("from"));

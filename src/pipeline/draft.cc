@@ -9,11 +9,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "connectors/files/file_source.h"
+#include "connectors/redis/survey.h"
 #include "connectors/sql/address.h"
 #include "core/names.h"
 #include "core/types.h"
 #include "pipeline/draft_database.h"
 #include "pipeline/draft_graph.h"
+#include "pipeline/draft_redis.h"
 #include "pipeline/draft_schema.h"
 #include "pipeline/draft_yaml.h"
 
@@ -39,7 +42,7 @@ class DraftWriter {
   }
 
   JobDraft write(const std::vector<Sample>& samples, const std::vector<std::string>& notes) {
-    line("# Drafted by `edgemill init` from the first rows of each file; docs/job.md explains every key.");
+    line("# Drafted by `edgemill init` from some rows of each source; docs/job.md explains every key.");
     line("# A later row that does not fit a type given here is rejected and kept, never changed.");
     for (const std::string& note : notes) doubt("", note);
     line("into: " + scalar(job_file_.stem().string() + ".graph"));
@@ -90,7 +93,9 @@ class DraftWriter {
     for (const std::string& note : sample.notes) doubt("    ", note);
     std::vector<std::string> paths = spec.paths;
     for (std::string& path : paths) path = path_from(job_file_, path);
-    line("    path: " + one_or_list(paths));
+    if (!paths.empty()) line("    path: " + one_or_list(paths));
+    option("catalog", spec.catalog);
+    option("table", spec.table);
     option("encoding", spec.encoding);
     option("delimiter", spec.delimiter);
     option("comment", spec.comment);
@@ -172,7 +177,8 @@ std::vector<Sample> sample_all(const std::vector<std::string>& paths, const Draf
   std::vector<Sample> samples;
   try {
     for (FoundSource& source : find_sources(paths, options, notes)) {
-      Sample sample = sample_source(std::move(source));
+      Sample sample = sample_source(std::move(source),
+                                    [](const SourceSpec& spec) { return open_file_source(spec, "."); });
       if (sample.columns.empty()) {
         notes.push_back(printable(sample.spec.paths.front()) + " has no columns, and is left out");
       } else {
@@ -207,6 +213,16 @@ JobDraft draft_job(const std::vector<std::string>& sources, const std::filesyste
     if (sources.size() == 1) return draft::draft_database(sources[0], job_file, options.tables);
     throw UsageError(Problem{.what = "a database is drafted alone",
                              .fix = "give just its URL, and list its tables as --tables a,b"});
+  }
+  if (std::ranges::any_of(sources, redis::is_url)) {
+    if (sources.size() > 1 || !options.tables.empty())
+      throw UsageError(Problem{.what = "Redis is drafted alone, and whole",
+                               .fix = "give just its URL, and remove what you do not want from the job"});
+    JobDraft catalog;
+    std::vector<draft::Sample> samples = draft::sample_redis(sources[0], job_file, catalog);
+    JobDraft job = draft::DraftWriter(draft::draft_graph(samples), job_file).write(samples, catalog.notes);
+    job.files = std::move(catalog.files);
+    return job;
   }
   if (!options.tables.empty())
     throw UsageError(Problem{.what = "--tables applies only to a database",

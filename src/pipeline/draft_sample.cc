@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
-#include "connectors/files/file_source.h"
 #include "core/infer.h"
 #include "core/json_text.h"
 #include "core/names.h"
@@ -92,7 +91,7 @@ bool could_be_id(const arrow::DataType& type) {
 ReadRequest text_request(const SourceDescription& description) {
   ReadRequest request;
   for (const SourceColumn& column : description.columns) {
-    if (arrow::is_nested(column.type->id())) continue;
+    if (arrow::is_nested(column.type->id()) || column.is_hidden) continue;
     if (column.inferred) {
       request.columns.push_back({column.name, arrow::utf8()});
     } else if (could_be_id(*column.type)) {
@@ -176,7 +175,7 @@ void note_float_key(const Column& column, const std::vector<std::string>& cells,
 
 std::string describe_faults(const Texts& texts) {
   Problem first = texts.first_fault;
-  const bool is_utf8 = simdjson::validate_utf8(std::exchange(first.text, {}));
+  const bool is_utf8 = simdjson::validate_utf8(std::exchange(first.text, {})) || first.line == 0;
   first.outcome = first.fix = "";
   return fmt::format("{} of the {} sampled rows cannot be read, first {}{}", texts.faults,
                      texts.rows + texts.faults, to_string(first),
@@ -185,9 +184,10 @@ std::string describe_faults(const Texts& texts) {
 
 }  // namespace
 
-Sample sample_source(FoundSource source) {
+Sample sample_source(FoundSource source,
+                     const std::function<std::unique_ptr<Source>(const SourceSpec&)>& open) {
   Sample sample{std::move(source)};
-  const auto plain = open_file_source(sample.spec, ".");
+  const auto plain = open(sample.spec);
   const SourceDescription first_look = plain->describe({});
   const ReadRequest request = text_request(first_look);
   Texts texts = read_texts(*plain, request);
@@ -199,14 +199,13 @@ Sample sample_source(FoundSource source) {
   // JSON numbers have one spelling, and their points are no evidence about the strings.
   if (first_look.open_ended) sample.spec.spelling.decimal_mark = sample.spec.spelling.thousands_mark = "";
   const Converter converter(sample.spec.spelling);
-  const SourceDescription description =
-      is_text ? open_file_source(sample.spec, ".")->describe({}) : first_look;
+  const SourceDescription description = is_text ? open(sample.spec)->describe({}) : first_look;
   if (!sample.has_no_header)
     sample.notes.insert(sample.notes.end(), description.notes.begin(), description.notes.end());
   if (texts.faults > 0) sample.notes.push_back(describe_faults(texts));
 
   for (const SourceColumn& described : description.columns) {
-    if (described.name.empty()) continue;
+    if (described.name.empty() || described.is_hidden) continue;
     Column& column = sample.columns.emplace_back(Column{described, words_of(described.name)});
     const auto requested = std::ranges::find(request.columns, column.name, &ColumnRequest::name);
     if (requested == request.columns.end()) continue;

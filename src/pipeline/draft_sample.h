@@ -1,6 +1,7 @@
 // The first rows of a source, and what they say about its columns.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <unordered_set>
 #include <vector>
@@ -31,6 +32,7 @@ struct Sample : FoundSource {
 };
 
 // Also adds to the source's spelling whatever the rows call for beyond doubt.
-Sample sample_source(FoundSource source);
+Sample sample_source(FoundSource source,
+                     const std::function<std::unique_ptr<Source>(const SourceSpec&)>& open);
 
 }  // namespace edgemill::draft

@@ -115,7 +115,7 @@ bool InputQueue::starts_with(const Split& split, const Position& position) const
 }
 
 void InputQueue::refuse_doubling(const Split& split) {
-  const bool is_query = !plan_.job.source->url.empty();
+  const bool is_query = !plan_.job.source->is_files();
   const char* doubled = !plan_.job.doubles_rows() ? "sums and lists"
                         : plan_.shape.is_edges()  ? "edges"
                                                   : "rows";

@@ -68,9 +68,10 @@ void check_mode(MappingPlan& plan, bool follows, Findings& findings) {
                     quote(source->name)),
         plan.job.doubles_rows() ? "add a `key`, or remove the cursor and use mode: mirror"
                                 : "sum in the query, and remove `update`");
-  } else if (follows && !source->url.empty() && !is_stream && !has_cursor) {
-    findings.mistake(line, fmt::format("nothing tells which rows of {} are new", quote(source->name)),
-                     "give the source a `cursor`, or use mode: mirror");
+  } else if (follows && !source->is_files() && !is_stream && !has_cursor) {
+    findings.mistake(
+        line, fmt::format("nothing tells which rows of {} are new", quote(source->name)),
+        source->catalog.empty() ? "give the source a `cursor`, or use mode: mirror" : "use mode: mirror");
   }
 }
 

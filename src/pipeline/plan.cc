@@ -7,10 +7,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "connectors/source_opener.h"
 #include "core/ids.h"
 #include "core/names.h"
 #include "pipeline/modes.h"
-#include "pipeline/sources.h"
 #include "pipeline/table_outputs.h"
 
 namespace edgemill::pipeline {
@@ -119,7 +119,7 @@ class Planner {
       std::ranges::copy(columns_named_in(mapping.spec->rules), std::back_inserter(expected));
     }
     if (!is_used) return findings_.note(fmt::format("no mapping uses source {}", quote(spec.name)));
-    if (spec.paths.empty() && spec.url.empty() && !job_.mistakes.empty()) return;
+    if (spec.paths.empty() && spec.is_files() && !job_.mistakes.empty()) return;
     try {
       attempt(spec.line, fmt::format("source {}: ", quote(spec.name)), [&] {
         const std::shared_ptr<Source> source = opener_.open(spec, options);
@@ -333,7 +333,7 @@ class Planner {
                                                : identifying_columns(current_->job));
     std::vector<PropertySpec> properties;
     for (const SourceColumn& column : source.columns) {
-      if (!identifying.is_used(column))
+      if (!column.is_hidden && !identifying.is_used(column))
         properties.push_back({.name = column.name, .line = current_->job.spec->line});
     }
     return properties;

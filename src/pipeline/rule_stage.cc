@@ -152,6 +152,7 @@ RuleStage::RuleStage(const JobMapping& mapping, const SourceDescription& source,
     } else {
       description_.columns.push_back(origin != nullptr ? *origin : SourceColumn{.type = arrow::utf8()});
       description_.columns.back().name = output.name;
+      description_.columns.back().is_hidden &= output.name == output.origin;
     }
   }
 }

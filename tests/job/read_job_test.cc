@@ -132,7 +132,6 @@ edges:
       ElementsAre("job.yaml, line 2: \"into\" is given twice, first on line 1\n  fix: keep one of them",
                   HasSubstr("line 4: ${EDGEMILL_UNSET} has no value"),
                   HasSubstr("has no key \"delimeter\"\n  fix: did you mean \"delimiter\"?"),
-                  "job.yaml, line 5: \"catalog\" is not supported in this release",
                   HasSubstr("line 7: \"id\" must be a single value, not a map"),
                   HasSubstr("did you mean \"mirror\"?"), HasSubstr("did you mean \"label\"?"),
                   HasSubstr("line 9: \"from\" must be a map"),

@@ -1,7 +1,7 @@
 // HugeGraph-Loader's command line.
 #pragma once
 
-#include "compat/config.h"
+#include "compat/job_text.h"
 #include "edgemill/hugegraph_loader.h"
 
 namespace edgemill::compat {

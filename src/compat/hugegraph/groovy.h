@@ -1,7 +1,7 @@
 // The little of Groovy that schema scripts are written in: chains of calls with literal arguments.
 #pragma once
 
-#include "compat/config.h"
+#include "compat/job_text.h"
 
 namespace edgemill::compat {
 

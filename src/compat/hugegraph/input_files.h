@@ -1,7 +1,7 @@
 // The files that an input's path and filters stand for, in order. A local folder may have none.
 #pragma once
 
-#include "compat/config.h"
+#include "compat/job_text.h"
 
 namespace edgemill::compat {
 

@@ -9,8 +9,8 @@
 #include <re2/re2.h>
 
 #include "compat/hugegraph/input_files.h"
+#include "connectors/source_opener.h"
 #include "core/small_file.h"
-#include "pipeline/sources.h"
 
 namespace edgemill::compat {
 namespace {
@@ -169,7 +169,7 @@ void read_failures_instead(LoaderInput& input, const fs::path& failures) {
 std::int64_t probe(LoaderInput& input, const Variables& secrets, std::int64_t most) {
   const Job job = parse_job(to_yaml({{"sources", {{"input", input.source}}}}), "", secrets);
   if (!job.mistakes.empty()) throw UsageError(job.mistakes);
-  const auto source = pipeline::SourceOpener(job).open(job.sources.at(0), {});
+  const auto source = SourceOpener(job).open(job.sources.at(0), {});
   const SourceDescription description = source->describe({});
   if (!description.columns.empty()) input.columns.clear();
   for (const SourceColumn& column : description.columns) {

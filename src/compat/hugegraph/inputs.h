@@ -1,7 +1,7 @@
 // From an input of the mapping file to a source of ours.
 #pragma once
 
-#include "compat/config.h"
+#include "compat/job_text.h"
 #include "edgemill/job.h"
 
 namespace edgemill::compat {

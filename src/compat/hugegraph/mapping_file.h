@@ -1,7 +1,7 @@
 // HugeGraph-Loader's mapping file, of either version.
 #pragma once
 
-#include "compat/config.h"
+#include "compat/job_text.h"
 
 namespace edgemill::compat {
 

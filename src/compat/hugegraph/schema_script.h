@@ -1,7 +1,7 @@
 // What a schema script's builder calls do.
 #pragma once
 
-#include "compat/config.h"
+#include "compat/job_text.h"
 #include "connectors/hugegraph/rest.h"
 
 namespace edgemill::compat {

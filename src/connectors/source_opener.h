@@ -5,7 +5,7 @@
 #include "core/source.h"
 #include "edgemill/job.h"
 
-namespace edgemill::pipeline {
+namespace edgemill {
 
 // Opens the sources of one job, which must outlive it.
 class SourceOpener {
@@ -23,4 +23,4 @@ class SourceOpener {
   std::map<std::pair<std::string, sql::Settings>, std::shared_ptr<ScannedGraph>> graphs_;
 };
 
-}  // namespace edgemill::pipeline
+}  // namespace edgemill

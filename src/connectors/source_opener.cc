@@ -1,11 +1,13 @@
-#include "pipeline/sources.h"
+#include "connectors/source_opener.h"
 
 #include "connectors/files/file_source.h"
 #include "connectors/graphs/graphs.h"
 #include "connectors/kafka/kafka_source.h"
+#include "connectors/redis/catalog.h"
+#include "connectors/redis/redis_source.h"
 #include "connectors/sql/sql_source.h"
 
-namespace edgemill::pipeline {
+namespace edgemill {
 
 std::shared_ptr<sql::Session> SourceOpener::session_for(const SourceSpec& spec,
                                                         const SourceOptions& options) {
@@ -23,6 +25,11 @@ std::shared_ptr<sql::Session> SourceOpener::session_for(const SourceSpec& spec,
 }
 
 std::unique_ptr<Source> SourceOpener::open(const SourceSpec& spec, const SourceOptions& options) {
+  if (!spec.catalog.empty()) {
+    redis::check_source(spec);
+    redis::Catalog catalog(job_.folder / spec.catalog, job_.folder);
+    return redis::open_source(catalog.settings(), catalog.table(spec.table), spec.spelling, options.stop);
+  }
   if (is_graph_url(spec.url)) {
     if (options.follows)
       throw UsageError(
@@ -46,8 +53,11 @@ std::unique_ptr<Source> SourceOpener::open(const SourceSpec& spec, const SourceO
   if (spec.url.starts_with("kafka:")) return open_kafka_source(spec, options);
   if (!spec.url.empty()) {
     // Only the scheme is shown, since the rest may hold a password.
-    throw UsageError(Problem{.what = spec.url.substr(0, spec.url.find(':')) +
-                                     ": sources are not supported in this release"});
+    throw UsageError(Problem{
+        .what = spec.url.substr(0, spec.url.find(':')) + ": sources are not supported in this release",
+        .fix = spec.url.starts_with("redis")
+                   ? "give catalog: and table:; `edgemill init URL` writes a catalog"
+                   : ""});
   }
   if (!spec.client.empty() && std::ranges::none_of(spec.paths, [](const std::string& path) {
         return path.find("://") != std::string::npos;
@@ -58,4 +68,4 @@ std::unique_ptr<Source> SourceOpener::open(const SourceSpec& spec, const SourceO
   return open_file_source(spec, job_.folder, options);
 }
 
-}  // namespace edgemill::pipeline
+}  // namespace edgemill

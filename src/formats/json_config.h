@@ -1,14 +1,14 @@
-// Reading another tool's JSON, which is loose about types, and writing the job that it means.
+// Reading JSON that people write for other tools, which is loose about types.
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include <nlohmann/json.hpp>
 
-namespace edgemill::compat {
+namespace edgemill {
 
 using Json = nlohmann::ordered_json;
 
@@ -19,6 +19,7 @@ class Config {
   Config(const std::filesystem::path& file, const std::string& text);
 
   explicit operator bool() const { return !value_->is_null(); }
+  const Json& json() const { return *value_; }
   bool is_object() const { return value_->is_object(); }
   Config operator[](const std::string& key) const;
   Config required(const std::string& key) const;
@@ -48,13 +49,4 @@ class Config {
 
 std::string lower_case(std::string text);
 
-// The job's YAML. In a string made by variable(), and in no other, a variable is replaced.
-std::string to_yaml(const Json& job);
-Json variable(const std::string& name);
-// Adds the secret, and gives its variable. Different ones get different names.
-Json keep_secret(std::map<std::string, std::string>& secrets, const std::string& stem,
-                 const std::string& secret);
-// The text as a string of the rule language.
-std::string rule_text(const std::string& text);
-
-}  // namespace edgemill::compat
+}  // namespace edgemill
