@@ -17,6 +17,7 @@ find_library(crypto_library crypto REQUIRED)
 find_library(edit_library edit REQUIRED)
 find_library(lzma_library lzma REQUIRED)
 find_library(icu_library icuuc REQUIRED)
+find_library(icu_regex_library icui18n REQUIRED)
 find_library(mariadb_library mariadb PATH_SUFFIXES mariadb REQUIRED)
 find_library(odbc_library odbc REQUIRED)
 find_library(pq_library pq REQUIRED)
@@ -31,7 +32,7 @@ target_link_libraries(edgemill_dependencies INTERFACE
   nlohmann_json::nlohmann_json simdjson::simdjson SQLite3::SQLite3 TBB::tbb yaml-cpp::yaml-cpp
   CURL::libcurl pugixml::pugixml
   ${crypto_library} ${iconv_library} ${icu_library} ${mariadb_library} ${odbc_library} ${pq_library} ${re2_library}
-  ${lzma_library} ${rdkafka_library} ${utf8proc_library} ${xxhash_library} ${CMAKE_DL_LIBS})
+  ${icu_regex_library} ${lzma_library} ${rdkafka_library} ${utf8proc_library} ${xxhash_library} ${CMAKE_DL_LIBS})
 
 # The programs find their libraries with no environment activated.
 get_filename_component(dependency_folder ${xxhash_library} DIRECTORY)

@@ -38,9 +38,9 @@ struct WindowSpec {
 struct SourceSpec {
   std::string name;
   std::vector<std::string> paths;  // files, folders, globs, or "-" for standard input
-  std::string format;              // csv, tsv, lines, jsonl, json, parquet, orc or arrow; empty: by file name
-  std::string encoding;            // empty: UTF-8
-  std::string delimiter;           // empty: found from the header
+  std::string format;     // csv, tsv, lines, jsonl, json, parquet, orc, arrow or avro; empty: by file name
+  std::string encoding;   // empty: UTF-8
+  std::string delimiter;  // empty: found from the header
   std::optional<std::string> quote;  // unset: a double quote; empty: none
   std::string comment;               // lines that start with this are no rows
   std::string skip_pattern;          // lines that this regular expression matches are no rows
@@ -64,6 +64,9 @@ struct SourceSpec {
   std::optional<WindowSpec> window;
   int line = 0;
   std::string catalog;  // in place of paths: the properties file of a Redis connector, which has `table`
+  // An .avsc file. For Avro files, the reader's schema; for a database, that of its records, or "nutch".
+  std::string avro_schema;
+  std::string gora_mapping;  // for those records
 
   bool is_files() const { return url.empty() && catalog.empty(); }
 };
@@ -161,13 +164,17 @@ struct TableMapping : MappingSpec {
   std::vector<std::string> after;             // and after the last
   std::map<std::string, std::string> client;  // as in SourceSpec
 
-  std::string format;                // csv, tsv, jsonl or parquet; empty: by file name
+  std::string format;                // csv, tsv, jsonl, parquet or avro; empty: by file name
   std::string encoding;              // empty: UTF-8
   std::string delimiter;             // empty: the format's
   std::optional<std::string> quote;  // as in SourceSpec
   std::string null_value;
   bool has_header = true;
   bool guard_formulas = false;  // as in OutputOptions
+
+  std::string avro_schema;  // these two are as in SourceSpec
+  std::string gora_mapping;
+  std::string compression;  // of an Avro file; empty: deflate
 };
 
 // The most that a load reads in a second; 0: no limit.

@@ -11,7 +11,8 @@ namespace edgemill {
 
 struct OutputOptions {
   std::filesystem::path file;  // empty or "-": standard output
-  // table, csv, jsonl or parquet. Empty: by the file's name, else table on a terminal and csv elsewhere.
+  // table, csv, jsonl, parquet or avro. Empty: by the file's name, else table on a terminal and csv
+  // elsewhere.
   std::string format;
   std::stop_token stop;
   bool guard_formulas = false;  // in CSV, put ' before text that a spreadsheet would run

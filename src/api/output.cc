@@ -16,24 +16,22 @@ namespace {
 
 // Empty where neither the options nor the file's name say.
 std::string declared_format(const OutputOptions& options) {
-  static const std::vector<std::string> formats = {"table", "csv", "jsonl", "parquet"};
+  static const std::vector<std::string> formats = {"table", "csv", "jsonl", "parquet", "avro"};
   if (!options.format.empty()) {
     if (const auto index = find_name(formats, options.format)) return formats[*index];
     throw UsageError(Problem{.what = quote(options.format) + " is not an output format",
                              .fix = suggest(options.format, formats, "formats")});
   }
-  static const std::map<std::string, std::string> extensions = {{".csv", "csv"},
-                                                                {".jsonl", "jsonl"},
-                                                                {".ndjson", "jsonl"},
-                                                                {".json", "jsonl"},
-                                                                {".parquet", "parquet"}};
+  static const std::map<std::string, std::string> extensions = {{".csv", "csv"},         {".jsonl", "jsonl"},
+                                                                {".ndjson", "jsonl"},    {".json", "jsonl"},
+                                                                {".parquet", "parquet"}, {".avro", "avro"}};
   static const std::set<std::string> misleading = {".tsv", ".gz",  ".zst",   ".bz2",     ".xz",  ".lz4",
                                                    ".zip", ".orc", ".arrow", ".feather", ".xls", ".xlsx"};
   const std::string extension = fold_name(options.file.extension().string());
   if (misleading.contains(extension)) {
     throw UsageError(Problem{.file = options.file.string(),
                              .what = fmt::format("{} is not an output format", extension),
-                             .fix = "end the name in .csv, .jsonl or .parquet, or give --format"});
+                             .fix = "end the name in .csv, .jsonl, .parquet or .avro, or give --format"});
   }
   const auto found = extensions.find(extension);
   return found == extensions.end() ? "" : found->second;
@@ -45,14 +43,17 @@ std::int64_t write_table(const Table& table, const OutputOptions& options) {
   std::string format = declared_format(options);
   const auto file = std::make_shared<FileWriter>(options.file, options.stop);
   if (format.empty()) format = file->is_terminal() ? "table" : "csv";
-  if (format == "parquet" && file->is_terminal()) {
-    throw UsageError(Problem{.what = "Parquet cannot be shown on a terminal", .fix = "add -o FILE.parquet"});
+  if ((format == "parquet" || format == "avro") && file->is_terminal()) {
+    throw UsageError(Problem{
+        .what = fmt::format("{} cannot be shown on a terminal", format == "avro" ? "Avro" : "Parquet"),
+        .fix = "add -o FILE." + format});
   }
   try {
     tbb::task_arena arena(options.threads > 0 ? options.threads : tbb::task_arena::automatic);
     const std::int64_t rows = arena.execute([&] {
       if (format == "table") return write_aligned(*table, *file);
       if (format == "csv") return write_csv(*table, *file, options.guard_formulas);
+      if (format == "avro") return write_avro(*table, *file);
       return format == "jsonl" ? write_jsonl(*table, *file) : write_parquet(*table, file);
     });
     file->commit();

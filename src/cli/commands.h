@@ -9,6 +9,7 @@
 #include "edgemill/datax.h"
 #include "edgemill/draft.h"
 #include "edgemill/output.h"
+#include "edgemill/records.h"
 #include "edgemill/run.h"
 #include "edgemill/schema.h"
 
@@ -80,6 +81,20 @@ struct SqlArguments {
   bool keeps_filters = false;
 };
 
+struct RecordArguments {
+  std::vector<std::string> words;  // seeds or keys
+  std::string url;
+  std::string conf;
+  std::vector<std::string> properties;  // NAME=VALUE
+  std::string schema;
+  std::string mapping;
+  std::string table;
+  std::string crawl_id;
+  std::string filter;
+  bool overwrites = false;
+  RecordQuery query;
+};
+
 // Says so if they went to a file.
 void write_rows(const Table& table, const OutputOptions& output);
 
@@ -97,6 +112,10 @@ Exit loader_command(std::vector<std::string> arguments);
 
 Exit sql_command(const SqlArguments& arguments, const GraphArguments& graph, const JobArguments& job,
                  const OutputOptions& output);
+
+Exit inject_command(const RecordArguments& arguments, bool json);
+Exit get_records_command(const RecordArguments& arguments, const OutputOptions& output);
+Exit scan_records_command(const RecordArguments& arguments, OutputOptions output);
 
 Exit scan_command(const std::string& target, std::int64_t sample, const OutputOptions& output);
 Exit info_command(const GraphArguments& graph, bool json);

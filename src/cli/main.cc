@@ -28,6 +28,7 @@ class CommandLine {
     add_graph_commands();
     add_version_commands();
     add_sql_command();
+    add_record_commands();
     add_datax_command();
     // Only for the help: run_program() passes its arguments on.
     app_.add_subcommand("hugegraph-loader", "Run the mapping and schema files of HugeGraph-Loader");
@@ -39,7 +40,7 @@ class CommandLine {
 Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected rows.)");
   }
 
-  Exit run(int count, char** words) {
+  Exit run(int count, const char* const* words) {
     try {
       app_.parse(count, words);
     } catch (const CLI::Success& request) {
@@ -106,9 +107,10 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
     command.add_option("-o,--output", output_.file, "Write to this file, which appears once it is complete")
         ->type_name("FILE");
     command
-        .add_option("--format", output_.format,
-                    "table, csv, jsonl or parquet. Default: by the file's name, else table on a terminal and "
-                    "csv elsewhere")
+        .add_option(
+            "--format", output_.format,
+            "table, csv, jsonl, parquet or avro. Default: by the file's name, else table on a terminal and "
+            "csv elsewhere")
         ->type_name("FORMAT");
     command.add_flag("--guard-formulas", output_.guard_formulas,
                      "In CSV, put ' before text that a spreadsheet would run as a formula");
@@ -143,7 +145,7 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
         ->option_text("NAME,...")
         ->delimiter(',')
         ->allow_extra_args(false);
-    init.add_flag("--force", init_.force, "Replace the job file if it exists");
+    init.add_flag("--force", init_.force, "Replace the job file, and for Redis its catalog and descriptions");
 
     CLI::App& check =
         add("check", "Report every mistake in a job, and preview its rows",
@@ -193,6 +195,63 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
     sql.add_flag("--no-pushdown", sql_.keeps_filters,
                  "Read every row, and leave all filters and joins to SQLite");
     add_output_options(sql);
+  }
+
+  void add_store_options(CLI::App& command) {
+    command.add_option("--crawlId", records_.crawl_id, "Use the table ID_webpage; also -crawlId")
+        ->type_name("ID");
+    command.add_option("--table", records_.table, "Default: the mapping's")->type_name("NAME");
+    command.add_option("--mapping", records_.mapping, "A gora-sql-mapping.xml")->type_name("FILE");
+    command.add_option("--conf", records_.conf, "Nutch's conf folder, for all that no flag gives")
+        ->type_name("FOLDER");
+  }
+
+  void add_record_commands() {
+    CLI::App& inject = add("inject", "Add seed URLs to a crawl database, as Nutch does",
+                           "  edgemill inject seeds.txt\n  edgemill inject urls/ -crawlId news --into "
+                           "mysql://nutch@localhost/nutch",
+                           [this] { return inject_command(records_, json_); });
+    inject.add_option("SEEDS", records_.words, "Files or folders with a URL on each line, or -")
+        ->option_text("...")
+        ->required();
+    inject.add_option("--into", records_.url, "A database's URL. Default: sqlite:crawl.db")
+        ->type_name("URL")
+        ->check([](const std::string& url) { return url.empty() ? "it is empty" : ""; });
+    add_store_options(inject);
+    inject.add_option("--filter", records_.filter, "A regex-urlfilter.txt. Default: Nutch's rules")
+        ->type_name("FILE");
+    inject.add_option("-D", records_.properties, "A property of Nutch's, such as db.score.injected")
+        ->option_text("NAME=VALUE")
+        ->allow_extra_args(false);
+    inject.add_flag("--overwrite", records_.overwrites, "Reset the crawl state of a page that is there");
+    inject.add_flag("--json", json_, "Print the counters as one JSON object");
+
+    CLI::App& records = *app_.add_subcommand(
+        "records", "Print the decoded records of a table that Gora, Nutch or `inject` wrote");
+    records.require_subcommand(1);
+    CLI::App& get = *records.add_subcommand("get", "Those of some keys");
+    CLI::App& scan = *records.add_subcommand("scan", "Those of a range of keys, in order");
+    get.callback([this] { action_ = [this] { return get_records_command(records_, output_); }; });
+    scan.callback([this] { action_ = [this] { return scan_records_command(records_, output_); }; });
+    records.footer(
+        "Examples:\n  edgemill records get sqlite:crawl.db https://example.org/ --format jsonl\n"
+        "  edgemill records scan mysql://app@localhost/shop --schema user.avsc --start a --end b --fields "
+        "name");
+    for (CLI::App* command : {&get, &scan}) {
+      command->add_option("URL", records_.url, "The database")->type_name("")->required(command == &get);
+      command->add_option("--schema", records_.schema, "The records' .avsc file. Default: Nutch's WebPage")
+          ->type_name("FILE");
+      add_store_options(*command);
+      command->add_option("--fields", records_.query.fields, "Default: all")
+          ->option_text("NAME,...")
+          ->delimiter(',')
+          ->allow_extra_args(false);
+      add_output_options(*command);
+    }
+    get.add_option("KEY", records_.words, "For a page, also its URL")->option_text("...")->required();
+    scan.add_option("--start", records_.query.start, "The first key")->type_name("KEY");
+    scan.add_option("--end", records_.query.end, "The last key")->type_name("KEY");
+    scan.add_option("--limit", records_.query.limit, "Stop after this many")->type_name("N");
   }
 
   void add_datax_command() {
@@ -347,6 +406,7 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
   LoadArguments load_;
   DataxArguments datax_;
   SqlArguments sql_;
+  RecordArguments records_;
   GraphArguments graph_;
   ExportArguments export_;
   RunArguments run_;
@@ -370,7 +430,11 @@ Exit run_program(int count, char** words) {
       return loader_command({words + 1, words + count});
     if (count > 1 && words[1] == std::string_view("hugegraph-loader"))
       return loader_command({words + 2, words + count});
-    return CommandLine().run(count, words);
+    // Nutch's long flags have one dash.
+    std::vector<const char*> respelt(words, words + count);
+    for (const char* flag : {"--crawlId", "--overwrite"})
+      std::ranges::replace_if(respelt, [&](std::string_view word) { return word == flag + 1; }, flag);
+    return CommandLine().run(count, respelt.data());
   } catch (const UsageError& error) {
     return report(error.problems(), Exit::wrong_usage);
   } catch (const Error& error) {

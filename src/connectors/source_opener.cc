@@ -3,6 +3,7 @@
 #include "connectors/files/file_source.h"
 #include "connectors/graphs/graphs.h"
 #include "connectors/kafka/kafka_source.h"
+#include "connectors/records/record_jobs.h"
 #include "connectors/redis/catalog.h"
 #include "connectors/redis/redis_source.h"
 #include "connectors/sql/sql_source.h"
@@ -43,7 +44,12 @@ std::unique_ptr<Source> SourceOpener::open(const SourceSpec& spec, const SourceO
   if (!spec.label.empty() || !spec.from.empty() || !spec.to.empty())
     throw UsageError(Problem{.what = "label, from and to apply only to a graph",
                              .fix = "give graph: FOLDER, or the url of Neo4j or HugeGraph"});
-  if (sql::is_database_url(spec.url)) return sql::open_source(spec, session_for(spec, options));
+  if (!spec.gora_mapping.empty() && (spec.avro_schema.empty() || !sql::is_database_url(spec.url)))
+    throw UsageError(Problem{.what = "gora_mapping applies only to a database's records",
+                             .fix = "give url and avro_schema"});
+  if (sql::is_database_url(spec.url))
+    return spec.avro_schema.empty() ? sql::open_source(spec, session_for(spec, options))
+                                    : records::open_source(spec, job_.folder, session_for(spec, options));
   if (!spec.table.empty() || !spec.query.empty() || !spec.order_by.empty() || !spec.split_by.empty() ||
       !spec.cursor.empty() || !spec.lookback.empty()) {
     throw UsageError(

@@ -43,15 +43,23 @@ std::size_t Input::index(std::size_t count, const char* of_what) {
 // A negative count is followed by the block's size.
 std::uint64_t Input::block_count() {
   const std::int64_t count = int64();
-  if (count >= 0) return count;
-  if (int64() < 0) fail("a length is negative");
-  return 0 - static_cast<std::uint64_t>(count);
+  if (count < 0 && int64() < 0) fail("a length is negative");
+  const std::uint64_t items = count < 0 ? 0 - static_cast<std::uint64_t>(count) : count;
+  if (items > bytes_.size() - at_ + (1 << 20)) cut_short(items);
+  return items;
 }
 
 void Input::visit(int depth) {
   constexpr int deepest = 1000;
   if (depth > deepest) fail(fmt::format("values nest more than {} deep", deepest));
   if (values_left_-- == 0) fail("there are over a million values that take no bytes");
+  spend(sizeof(std::int64_t));
+}
+
+void Input::spend(std::size_t bytes) {
+  if (bytes > room)
+    fail(fmt::format("the values take more than {} MiB once decoded", most_decoded_bytes >> 20));
+  room -= bytes;
 }
 
 void Input::skip(const Node& type, int depth) {

@@ -69,6 +69,11 @@ class Input {
   void skip(const Node& type, int depth = 0);
   // To be called for each value, by whatever walks a type.
   void visit(int depth);
+  // For what takes much more room as a column than here.
+  void spend(std::size_t bytes);
+
+  static constexpr std::size_t most_decoded_bytes = 512 << 20;
+  std::size_t room = most_decoded_bytes;
 
   [[noreturn]] void fail(const std::string& what) const;
 

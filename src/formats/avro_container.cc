@@ -18,9 +18,6 @@
 namespace edgemill::avro {
 namespace {
 
-constexpr std::size_t sync_bytes = 16;
-const std::vector<std::string> codecs = {"null", "deflate", "snappy", "bzip2", "xz", "zstandard"};
-
 const std::uint8_t* bytes_of(std::string_view text) {
   return reinterpret_cast<const std::uint8_t*>(text.data());
 }
@@ -39,6 +36,7 @@ std::unique_ptr<arrow::util::Codec> open_codec(const std::string& codec) {
   using arrow::Compression;
   if (codec == "deflate") {
     arrow::util::GZipCodecOptions raw;
+    raw.compression_level = 3;
     raw.gzip_format = arrow::util::GZipFormat::DEFLATE;
     return require(arrow::util::Codec::Create(Compression::GZIP, raw));
   }
@@ -100,6 +98,11 @@ std::string unpack_snappy(std::string_view stored) {
 
 }  // namespace
 
+const std::vector<std::string>& codecs() {
+  static const std::vector<std::string> names = {"null", "deflate", "snappy", "bzip2", "xz", "zstandard"};
+  return names;
+}
+
 Header read_header(Input& input) {
   if (input.take(container_magic.size()) != container_magic)
     input.fail("this does not start as an Avro file does");
@@ -111,18 +114,23 @@ Header read_header(Input& input) {
     if (key == "avro.codec") header.codec = value;
   });
   if (header.schema.empty()) input.fail("the header has no schema");
-  if (std::ranges::count(codecs, header.codec) == 0)
-    input.fail(fmt::format("the codec {} is none of {}", quote(header.codec), fmt::join(codecs, ", ")));
+  if (std::ranges::count(codecs(), header.codec) == 0)
+    input.fail(fmt::format("the codec {} is none of {}", quote(header.codec), fmt::join(codecs(), ", ")));
   header.sync = input.take(sync_bytes);
   return header;
 }
 
-StoredBlock read_block(Input& input, const Header& header) {
+std::pair<std::int64_t, std::size_t> read_block_head(Input& input) {
   const std::int64_t records = input.int64();
   const std::int64_t size = input.int64();
-  if (records < 0 || size < 0) input.fail("a block has a negative count");
+  if (records < 0 || records > INT32_MAX || size < 0) input.fail("a block has an impossible count");
   if (std::cmp_greater(size, most_block_bytes))
     input.fail(fmt::format("a block claims {} bytes, and may have {} MiB", size, most_block_bytes >> 20));
+  return {records, size};
+}
+
+StoredBlock read_block(Input& input, const Header& header) {
+  const auto [records, size] = read_block_head(input);
   const StoredBlock block{records, input.take(size)};
   if (input.take(sync_bytes) != header.sync) input.fail("a block does not end with the file's marker");
   return block;
@@ -142,6 +150,34 @@ std::string unpack_block(const std::string& codec, std::string_view stored) {
     size = done->bytes_written;
     return !unpacker->IsFinished();
   });
+}
+
+std::string pack_block(const std::string& codec, std::string_view bytes) {
+  if (codec == "null") return std::string(bytes);
+  std::string out(bytes.size() + bytes.size() / 5 + 1024, '\0');
+  auto* room = reinterpret_cast<std::uint8_t*>(out.data());
+  std::size_t size = 0;
+  if (codec == "xz") {
+    if (lzma_easy_buffer_encode(1, LZMA_CHECK_CRC32, nullptr, bytes_of(bytes), bytes.size(), room, &size,
+                                out.size()) != LZMA_OK)
+      throw std::bad_alloc();
+  } else if (codec == "bzip2") {
+    // Arrow offers this one only as a stream.
+    const auto packer = require(open_codec(codec)->MakeCompressor());
+    for (auto rest = bytes; !rest.empty();) {
+      const auto done =
+          require(packer->Compress(std::ssize(rest), bytes_of(rest), std::ssize(out) - size, room + size));
+      rest.remove_prefix(done.bytes_read);
+      size += done.bytes_written;
+    }
+    size += require(packer->End(std::ssize(out) - size, room + size)).bytes_written;
+  } else {
+    size = require(open_codec(codec)->Compress(std::ssize(bytes), bytes_of(bytes), std::ssize(out), room));
+  }
+  out.resize(size);
+  if (codec == "snappy")
+    put_real(out, arrow::bit_util::ToBigEndian(arrow::internal::crc32(0, bytes.data(), bytes.size())));
+  return out;
 }
 
 }  // namespace edgemill::avro

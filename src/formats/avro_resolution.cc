@@ -13,10 +13,10 @@ namespace {
   throw Unresolved(Problem{.what = what, .fix = "change the reader's schema"});
 }
 
-std::string_view short_name(std::string_view name) { return name.substr(name.rfind('.') + 1); }
+std::string_view last_part(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 
 bool is_same(const Node& writer, const Node& reader) {
-  const auto names_it = [&](const std::string& name) { return short_name(name) == short_name(writer.name); };
+  const auto names_it = [&](const std::string& name) { return last_part(name) == last_part(writer.name); };
   const bool is_other_decimal =
       writer.logical == "decimal" && reader.logical == "decimal" && writer.scale != reader.scale;
   return writer.kind == reader.kind && writer.size == reader.size && !is_other_decimal &&
@@ -60,9 +60,10 @@ void Resolver::rewrite(const Node& writer, const Node& reader, Input& input, std
     put_long(out, static_cast<std::int64_t>(branch));
     return rewrite(writer, *reader.branches[branch], input, out, depth);
   }
+  if (!writer.logical.empty() && !reader.logical.empty() && writer.logical != reader.logical)
+    refuse(fmt::format("{} was written, which would be misread as {}", writer.logical, reader.logical));
   if (!is_same(writer, reader) && !is_promoted(writer.kind, reader.kind))
-    refuse(
-        fmt::format("a {} was written where the reader's schema has another {}", writer.name, reader.name));
+    refuse(fmt::format("the writer's {} does not resolve to the reader's {}", writer.name, reader.name));
   if (reader.kind == Kind::record) {
     rewrite_record(writer, reader, input, out, depth);
   } else if (reader.items != nullptr) {
@@ -123,7 +124,8 @@ void Resolver::rewrite_record(const Node& writer, const Node& reader, Input& inp
   }
   for (std::size_t i = 0; const Field& field : reader.fields) {
     const auto& value = values[i] ? values[i] : field.default_bytes;
-    if (!value) refuse(fmt::format("the field {} was not written, and has no default", quote(field.name)));
+    if (!value)
+      refuse(fmt::format("the field {} was not written, and has no default of its type", quote(field.name)));
     out += *value;
     ++i;
   }

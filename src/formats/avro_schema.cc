@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "core/names.h"
+#include "core/small_file.h"
 #include "edgemill/error.h"
 #include "formats/avro_json.h"
 #include "formats/json_config.h"
@@ -32,7 +33,8 @@ class Parser {
     for (const auto& [field, value] : defaults_) {
       std::string bytes;
       // As in Java, an unfit default counts as none, since old writers did not check them.
-      if (encode_default(*field->type, value.json(), bytes)) field->default_bytes = std::move(bytes);
+      if (encode_json(*field->type, value.json(), JsonForm::of_default, bytes))
+        field->default_bytes = std::move(bytes);
     }
     return root;
   }
@@ -140,10 +142,23 @@ class Parser {
 
 }  // namespace
 
+const Node& without_null(const Node& type) {
+  const auto is_value = [](const Node* branch) { return branch->kind != Kind::null; };
+  return std::ranges::count_if(type.branches, is_value) == 1 ? **std::ranges::find_if(type.branches, is_value)
+                                                             : type;
+}
+
+std::string short_name(const Node& type) { return type.name.substr(type.name.rfind('.') + 1); }
+
 Schema::Schema(std::string json, const std::string& file) {
   const auto parts = std::make_shared<Parts>(std::move(json));
   root_ = Parser(parts->nodes).parse_all(Config(file, parts->text));
   parts_ = parts;
+}
+
+Schema read_schema(const std::filesystem::path& file) {
+  const std::string text = read_small_file(file.lexically_normal(), "give an Avro schema, as JSON");
+  return {text.substr(text.starts_with("\uFEFF") ? 3 : 0), file.lexically_normal()};
 }
 
 }  // namespace edgemill::avro

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -50,6 +51,11 @@ struct Node {
   int scale = 0;
 };
 
+// The branch beside null, where a union has only one. Any other type is itself.
+const Node& without_null(const Node& type);
+// The last part of its name, which also names it as a field of a union.
+std::string short_name(const Node& type);
+
 // Cheap to copy. Its nodes live as long as any copy.
 class Schema {
  public:
@@ -67,5 +73,8 @@ class Schema {
   std::shared_ptr<const Parts> parts_;
   const Node* root_;
 };
+
+// Of an .avsc file.
+Schema read_schema(const std::filesystem::path& file);
 
 }  // namespace edgemill::avro

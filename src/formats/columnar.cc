@@ -28,7 +28,12 @@ auto guarded(const ColumnarInput& input, Step step) {
     }
     const char* format = input.format == ColumnarFormat::parquet ? "a Parquet"
                          : input.format == ColumnarFormat::orc   ? "an ORC"
+                         : input.format == ColumnarFormat::avro  ? "an Avro"
                                                                  : "an Arrow";
+    const auto* ours = dynamic_cast<const Error*>(&error);
+    if (ours != nullptr && !ours->problems()[0].fix.empty() && ours->problems()[0].file.empty())
+      throw DataError(
+          Problem{.file = input.name, .what = ours->problems()[0].what, .fix = ours->problems()[0].fix});
     throw DataError(Problem{.file = input.name,
                             .what = fmt::format("cannot be read as {} file: {}", format, error.what()),
                             .fix =
@@ -40,6 +45,7 @@ auto guarded(const ColumnarInput& input, Step step) {
 std::unique_ptr<ColumnarFile> open_columnar(const ColumnarInput& input) {
   return guarded(input, [&] {
     if (input.format == ColumnarFormat::parquet) return open_parquet(input.file);
+    if (input.format == ColumnarFormat::avro) return open_avro(input.file, input.reader_schema);
     return input.format == ColumnarFormat::orc ? open_orc(input.file) : open_ipc(input.file);
   });
 }

@@ -1,4 +1,4 @@
-// Parquet, ORC and Arrow IPC; docs/files.md has the rules.
+// Parquet, ORC, Arrow IPC and Avro; docs/files.md has the rules.
 #pragma once
 
 #include <functional>
@@ -9,16 +9,18 @@
 
 #include "core/convert.h"
 #include "core/source.h"
+#include "formats/avro_schema.h"
 #include "formats/text_input.h"
 
 namespace edgemill {
 
-enum class ColumnarFormat { parquet, orc, arrow };
+enum class ColumnarFormat { parquet, orc, arrow, avro };
 
 struct ColumnarInput {
   ColumnarFormat format;
   std::shared_ptr<arrow::io::RandomAccessFile> file;
   std::string name;  // for messages
+  std::optional<avro::Schema> reader_schema;
 };
 
 // Told by BlockReader::next what share of the file, from 0 to 1, has been handed out.

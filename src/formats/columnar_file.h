@@ -1,4 +1,4 @@
-// What Parquet, ORC and Arrow IPC have in common.
+// What Parquet, ORC, Arrow IPC and Avro have in common.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,8 @@
 
 #include <arrow/io/type_fwd.h>
 #include <arrow/type_fwd.h>
+
+#include "formats/avro_schema.h"
 
 namespace edgemill {
 
@@ -33,6 +35,8 @@ class ColumnarFile {
 std::unique_ptr<ColumnarFile> open_parquet(const std::shared_ptr<arrow::io::RandomAccessFile>& file);
 std::unique_ptr<ColumnarFile> open_orc(const std::shared_ptr<arrow::io::RandomAccessFile>& file);
 std::unique_ptr<ColumnarFile> open_ipc(const std::shared_ptr<arrow::io::RandomAccessFile>& file);
+std::unique_ptr<ColumnarFile> open_avro(const std::shared_ptr<arrow::io::RandomAccessFile>& file,
+                                        const std::optional<avro::Schema>& reader);
 
 // How many rows make a block, given the stored size of a row's selected columns.
 std::int64_t rows_per_block(std::int64_t block_bytes, double row_bytes, std::size_t columns);

@@ -51,6 +51,8 @@ std::int64_t write_csv(arrow::RecordBatchReader& table, FileWriter& file, bool g
 
 std::int64_t write_jsonl(arrow::RecordBatchReader& table, FileWriter& file);
 
+std::int64_t write_avro(arrow::RecordBatchReader& table, FileWriter& file);
+
 // Parquet has no unions, so a union column is written as text.
 std::int64_t write_parquet(arrow::RecordBatchReader& table, const std::shared_ptr<FileWriter>& file);
 

@@ -112,6 +112,8 @@ SourceSpec read_source(const Value& value) {
   const auto catalog = fields.optional("catalog");
   const bool is_remote = url || graph || catalog;
   source.catalog = name_of(catalog);
+  source.avro_schema = name_of(fields.optional("avro_schema"));
+  source.gora_mapping = name_of(fields.optional("gora_mapping"));
   source.url = graph ? "graph:" + name_of(graph) : name_of(url);
   source.label = name_of(fields.literal("label"));
   source.from = name_of(fields.literal("from"));
@@ -246,7 +248,11 @@ TableMapping read_table_mapping(const Value& value) {
   mapping.into = name_of(fields.required("into", "FILE"));
   mapping.table = name_of(fields.literal("table"));
   mapping.cypher = name_of(fields.optional("cypher"));
-  if (mapping.table.empty() && mapping.cypher.empty() && !mapping.into.ends_with('/'))
+  mapping.avro_schema = name_of(fields.optional("avro_schema"));
+  mapping.gora_mapping = name_of(fields.optional("gora_mapping"));
+  mapping.compression = name_of(fields.optional("compression"));
+  const bool is_records = !mapping.avro_schema.empty() && mapping.into.find(':') != std::string::npos;
+  if (mapping.table.empty() && mapping.cypher.empty() && !is_records && !mapping.into.ends_with('/'))
     mapping.mode = Mode::mirror;
   mapping.names = read_names(fields.optional("names"));
   mapping.key = read_names(fields.optional("key"));

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <xxhash.h>
 
+#include "connectors/sql/address.h"
 #include "core/json_text.h"
 #include "core/schema.h"
 #include "job/update_names.h"
@@ -52,6 +53,7 @@ void add_source(Definition& definition, const SourceSpec& source) {
   definition.add("label", source.label + source.from + source.to);
   definition.add("skip_pattern", source.skip_pattern);
   definition.add("compression", source.compression);
+  definition.add("avro_schema", source.avro_schema);
   definition.add("query", source.query);
   definition.add("cursor", source.cursor);
   const Spelling& spelling = source.spelling;
@@ -126,7 +128,8 @@ std::string JobMapping::definition() const {
 bool JobMapping::doubles_rows() const {
   if (spec->mode != Mode::append) return false;
   if (table != nullptr)
-    return table->key.empty() && table->on_conflict.value_or(Conflict::reject) == Conflict::reject;
+    return table->key.empty() && (table->avro_schema.empty() || !sql::is_database_url(table->into)) &&
+           table->on_conflict.value_or(Conflict::reject) == Conflict::reject;
   return edge != nullptr && !edge->key;
 }
 

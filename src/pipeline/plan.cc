@@ -342,6 +342,9 @@ class Planner {
   void plan_properties(std::vector<Property>& of_label, const SourceDescription& source,
                        const ColumnFinder& columns) {
     const auto& listed = current_->job.spec->properties;
+    const TableMapping* table = current_->job.table;
+    const auto by_schema =
+        table != nullptr ? schema_types(*table, job_.folder) : std::map<std::string, Type>();
     for (const PropertySpec& spec : listed ? *listed : other_columns(source)) {
       const std::string& name = spec.name;
       const bool is_free =
@@ -359,6 +362,8 @@ class Planner {
       const Property* earlier = find_named(of_label, name);
       if (current_->is_undescribed && spec.type.empty() && earlier == nullptr) continue;
       Type type = earlier != nullptr ? earlier->type : path.type ? path.type : arrow::utf8();
+      const bool is_guess = path.column == nullptr || path.column->inferred || source.open_ended;
+      if (is_guess && by_schema.contains(fold_name(name))) type = by_schema.at(fold_name(name));
       if (!spec.type.empty() && !attempt(spec.line, "", [&] { type = parse_type(spec.type); })) continue;
       if (spec.type.empty() && earlier == nullptr && path.column != nullptr &&
           !path.column->ambiguity.empty()) {

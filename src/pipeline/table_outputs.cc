@@ -7,10 +7,13 @@
 
 #include "connectors/files/file_output.h"
 #include "connectors/neo4j/neo4j.h"
+#include "connectors/records/record_jobs.h"
+#include "connectors/records/web_page.h"
 #include "connectors/sql/sql_output.h"
 #include "core/file_system.h"
 #include "core/names.h"
 #include "core/wrapped_target.h"
+#include "formats/avro_columns.h"
 
 namespace edgemill::pipeline {
 namespace {
@@ -41,7 +44,9 @@ class Transaction final : public WrappedTransaction {
           ->writer();
     may_double_ = may_double_ || JobMapping{.spec = table, .table = table}.doubles_rows();
     const sql::Address address = sql::parse_address(table->into, table->client, job_.folder);
-    return databases_.try_emplace(address, address, stop_).first->second.write(mapping);
+    sql::Output& output = databases_.try_emplace(address, address, stop_).first->second;
+    return table->avro_schema.empty() ? output.write(mapping)
+                                      : records::open_writer(mapping, job_.folder, output.connection());
   }
 
   bool has_changes() const override {
@@ -98,7 +103,12 @@ class TableTarget final : public WrappedTarget {
 
 std::vector<Problem> check_database_output(const MappingPlan& plan, const fs::path& folder, bool is_planned) {
   const TableMapping& spec = *plan.job.table;
-  if (spec.table.empty()) return {{.what = "rows for a database need a table", .fix = "add table: NAME"}};
+  if (spec.avro_schema.empty() && !spec.gora_mapping.empty())
+    return {{.what = "gora_mapping needs a schema", .fix = "add avro_schema: FILE"}};
+  if (!spec.compression.empty())
+    return {{.what = "compression applies only to Avro files", .fix = "remove it"}};
+  if (spec.table.empty() && spec.avro_schema.empty())
+    return {{.what = "rows for a database need a table", .fix = "add table: NAME"}};
   if (!spec.format.empty() || !spec.encoding.empty() || !spec.delimiter.empty() || spec.quote ||
       !spec.null_value.empty() || !spec.has_header || spec.guard_formulas)
     return {
@@ -107,7 +117,9 @@ std::vector<Problem> check_database_output(const MappingPlan& plan, const fs::pa
          .fix = "remove them"}};
   try {
     const sql::Address address = sql::parse_address(spec.into, spec.client, folder);
-    if (is_planned) sql::check_output(address, plan.shape);
+    if (is_planned)
+      spec.avro_schema.empty() ? sql::check_output(address, plan.shape)
+                               : records::check_output(plan.shape, folder);
     return {};
   } catch (const UsageError& error) {
     return error.problems();
@@ -115,6 +127,18 @@ std::vector<Problem> check_database_output(const MappingPlan& plan, const fs::pa
 }
 
 }  // namespace
+
+std::map<std::string, Type> schema_types(const TableMapping& table, const fs::path& folder) {
+  if (table.avro_schema.empty() || !table.names.empty()) return {};
+  try {
+    return avro::field_types((table.avro_schema == nutch_schema
+                                  ? records::web_page_schema()
+                                  : avro::read_schema(folder / table.avro_schema))
+                                 .root());
+  } catch (const UsageError&) {
+    return {};  // check_table() reports it.
+  }
+}
 
 void check_table(MappingPlan& plan, const fs::path& folder, Findings& findings) {
   const TableMapping& spec = *plan.job.table;
@@ -142,9 +166,14 @@ void check_table(MappingPlan& plan, const fs::path& folder, Findings& findings) 
     return findings.mistake(spec.line,
                             spec.into.substr(0, spec.into.find("://")) + ":// is no place for a table",
                             "give a file, a folder or a database's URL");
-  for (const Problem& problem :
-       is_database ? check_database_output(plan, folder, is_planned) : check_file_output(spec))
-    findings.mistake(spec.line, problem.what, problem.fix);
+  for (const Problem& problem : is_database ? check_database_output(plan, folder, is_planned)
+                                            : check_file_output(plan.shape, folder, is_planned))
+    findings.mistake(spec.line,
+                     to_string({.file = problem.file,
+                                .line = problem.line,
+                                .column_name = problem.column_name,
+                                .what = problem.what}),
+                     problem.fix);
 }
 
 std::unique_ptr<Target> add_table_outputs(std::unique_ptr<Target> graph, const Job& job,

@@ -5,6 +5,9 @@
 
 namespace edgemill::pipeline {
 
+// By folded name: the types that its Avro schema gives to columns. Empty if there is none to read.
+std::map<std::string, Type> schema_types(const TableMapping& table, const std::filesystem::path& folder);
+
 // Names the mapping's columns, and finds what is wrong with where they go.
 void check_table(MappingPlan& plan, const std::filesystem::path& folder, Findings& findings);
 

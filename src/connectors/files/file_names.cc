@@ -38,7 +38,7 @@ std::optional<FileFormat> find_format(const std::string& word) {
       {"jsonl", FileFormat::jsonl},   {"ndjson", FileFormat::jsonl},    {"json", FileFormat::json},
       {"orc", FileFormat::orc},       {"parquet", FileFormat::parquet}, {"parq", FileFormat::parquet},
       {"arrow", FileFormat::arrow},   {"arrows", FileFormat::arrow},    {"ipc", FileFormat::arrow},
-      {"feather", FileFormat::arrow},
+      {"feather", FileFormat::arrow}, {"avro", FileFormat::avro},
   };
   const auto found = formats.find(word);
   return found == formats.end() ? std::nullopt : std::optional(found->second);
@@ -52,10 +52,11 @@ bool is_documentation(const std::string& folded_name) {
 
 bool is_other_kind_of_file(std::string_view name) {
   return is_spreadsheet_name(name) || name.ends_with('~') ||
-         is_one_of(content_extension(name),
-                   {"md",   "rst",   "pdf", "doc", "docx", "html", "htm", "xml",    "yaml", "yml",
-                    "toml", "ini",   "png", "jpg", "jpeg", "gif",  "svg", "py",     "sh",   "sql",
-                    "r",    "ipynb", "crc", "md5", "sha1", "bak",  "tmp", "sha256", "part", "crdownload"});
+         is_one_of(
+             content_extension(name),
+             {"md",  "rst", "pdf",  "doc",  "docx", "html",   "htm",  "xml",        "yaml", "yml", "toml",
+              "ini", "png", "jpg",  "jpeg", "gif",  "svg",    "py",   "sh",         "sql",  "r",   "ipynb",
+              "crc", "md5", "sha1", "bak",  "tmp",  "sha256", "part", "crdownload", "avsc"});
 }
 
 }  // namespace
@@ -65,7 +66,8 @@ FileFormat parse_format(std::string_view name) {
   if (const auto format = find_format(fold_name(name))) return *format;
   throw UsageError(Problem{
       .what = fmt::format("{} is not a file format", quote(name)),
-      .fix = suggest(name, {"csv", "tsv", "lines", "jsonl", "json", "parquet", "orc", "arrow"}, "formats")});
+      .fix = suggest(name, {"csv", "tsv", "lines", "jsonl", "json", "parquet", "orc", "arrow", "avro"},
+                     "formats")});
 }
 
 std::optional<FileFormat> format_by_name(std::string_view path) {

@@ -7,7 +7,7 @@
 
 namespace edgemill {
 
-enum class FileFormat { csv, tsv, lines, jsonl, json, parquet, orc, arrow };
+enum class FileFormat { csv, tsv, lines, jsonl, json, parquet, orc, arrow, avro };
 
 // The value of a source's `format`. Throws UsageError.
 FileFormat parse_format(std::string_view name);

@@ -11,6 +11,7 @@
 #include "connectors/files/encoder.h"
 #include "core/arrow_status.h"
 #include "core/names.h"
+#include "formats/avro_writer.h"
 #include "formats/table_writer.h"
 
 namespace edgemill {
@@ -18,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::vector<std::string> formats = {"csv", "tsv", "jsonl", "parquet"};
+const std::vector<std::string> formats = {"csv", "tsv", "jsonl", "parquet", "avro"};
 const std::map<std::string, arrow::Compression::type> codecs = {{".gz", arrow::Compression::GZIP},
                                                                 {".bz2", arrow::Compression::BZ2},
                                                                 {".zst", arrow::Compression::ZSTD},
@@ -32,6 +33,16 @@ std::string format_of(const TableMapping& spec) {
   const std::string extension = extension_of(codecs.contains(extension_of(path)) ? path.stem() : path);
   if (extension == ".json" || extension == ".ndjson") return "jsonl";
   return extension.empty() || extension == ".txt" ? "csv" : extension.substr(1);
+}
+
+avro::ContainerWriter avro_writer(const MappingShape& mapping, const fs::path& folder) {
+  const TableMapping& spec = *mapping.table;
+  arrow::FieldVector fields;
+  for (const auto& [name, type] : mapping.properties) fields.push_back(arrow::field(name, type));
+  return {
+      fields,
+      spec.avro_schema.empty() ? std::nullopt : std::optional(avro::read_schema(folder / spec.avro_schema)),
+      spec.compression};
 }
 
 // Each text is converted alone, so a byte order mark must not be part of it.
@@ -55,6 +66,8 @@ class Output final : public FileOutput {
     for (const auto& [name, type] : mapping.properties) fields.push_back(arrow::field(name, type));
     if (format == "parquet") {
       parquet_.emplace(fields, file_);
+    } else if (format == "avro") {
+      require(stream_->Write(avro_.emplace(avro_writer(mapping, folder)).header()), file_->name());
     } else if (format == "jsonl") {
       format_ = json_format(names_of(mapping.properties));
     } else {
@@ -76,6 +89,7 @@ class Output final : public FileOutput {
    public:
     explicit Writer(Output& output) : output_(output) {}
     std::unique_ptr<PreparedWrite> prepare(Elements& elements) override {
+      if (output_.avro_) return defer(output_.prepare_blocks(elements));
       return defer(output_.parquet_ ? output_.prepare_columns(elements) : output_.prepare_lines(elements));
     }
     ElementCounts finish() override { return {.created = output_.rows_}; }
@@ -137,6 +151,21 @@ class Output final : public FileOutput {
                         "write UTF-8, or replace the character by a rule");
       }
     }
+    return writing(std::move(text), rows);
+  }
+
+  std::function<void()> prepare_blocks(Elements& elements) {
+    std::string bytes = avro_->blocks(
+        elements.properties, [&](std::int64_t row) { return elements.live[row] != 0; },
+        [&](std::int64_t row, const avro::Misfit& misfit) {
+          const Problem& problem = misfit.problems()[0];
+          elements.reject(row, 0, to_string({.column_name = problem.column_name, .what = problem.what}),
+                          problem.fix);
+        });
+    return writing(std::move(bytes), elements.count - std::ranges::count(elements.live, 0));
+  }
+
+  std::function<void()> writing(std::string text, std::int64_t rows) {
     return [this, rows, text = std::move(text)] {
       require(stream_->Write(text), file_->name());
       rows_ += rows;
@@ -164,21 +193,26 @@ class Output final : public FileOutput {
   std::unique_ptr<arrow::util::Codec> codec_;
   std::shared_ptr<arrow::io::OutputStream> stream_;
   std::optional<ParquetWriter> parquet_;
+  std::optional<avro::ContainerWriter> avro_;
   RowFormat format_;
   std::int64_t rows_ = 0;
 };
 
 }  // namespace
 
-std::vector<Problem> check_file_output(const TableMapping& spec) {
+std::vector<Problem> check_file_output(const MappingShape& mapping, const fs::path& folder, bool is_planned) {
+  const TableMapping& spec = *mapping.table;
   std::vector<Problem> problems;
   const auto refuse_if = [&](bool is_wrong, std::string what, std::string fix) {
     if (is_wrong) problems.push_back({.what = std::move(what), .fix = std::move(fix)});
   };
   const std::string format = format_of(spec);
-  const bool is_delimited = format != "jsonl" && format != "parquet";
+  const bool is_delimited = format != "jsonl" && format != "parquet" && format != "avro";
   refuse_if(std::ranges::count(formats, format) == 0, quote(format) + " is not a format that can be written",
-            "give format: csv, tsv, jsonl or parquet");
+            "give format: csv, tsv, jsonl, parquet or avro");
+  refuse_if(format != "avro" && (!spec.avro_schema.empty() || !spec.compression.empty()),
+            "avro_schema and compression apply only to Avro",
+            "remove them; a name that ends in .gz is compressed");
   refuse_if(format == "parquet" && codecs.contains(extension_of(spec.into)), "Parquet is compressed already",
             "end the name in .parquet");
   refuse_if(!is_delimited && (!spec.encoding.empty() || !spec.delimiter.empty() || spec.quote ||
@@ -187,8 +221,8 @@ std::vector<Problem> check_file_output(const TableMapping& spec) {
             "remove them");
   refuse_if(spec.quote && spec.quote->size() > 1, "quote must be one character", "give one, or none");
   refuse_if(!spec.table.empty() || !spec.key.empty() || spec.on_conflict || !spec.before.empty() ||
-                !spec.after.empty() || !spec.client.empty(),
-            "table, key, on_conflict, before, after and client apply only to a database",
+                !spec.after.empty() || !spec.client.empty() || !spec.gora_mapping.empty(),
+            "table, key, on_conflict, before, after, client and gora_mapping apply only to a database",
             "remove them, or make `into` a database's URL");
   refuse_if(spec.into.ends_with('/') && spec.mode == Mode::mirror,
             "a folder gains a file with each version, so it is no mirror",
@@ -198,6 +232,7 @@ std::vector<Problem> check_file_output(const TableMapping& spec) {
             "use mode: mirror, or end `into` with a slash to get a file for each version");
   try {
     check_encoding(spec.encoding);
+    if (format == "avro" && is_planned) avro_writer(mapping, folder);
   } catch (const UsageError& error) {
     problems.push_back(error.problems()[0]);
   }

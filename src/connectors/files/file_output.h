@@ -16,7 +16,8 @@ class FileOutput {
 };
 
 // Every mistake in the options for files, with no location.
-std::vector<Problem> check_file_output(const TableMapping& spec);
+std::vector<Problem> check_file_output(const MappingShape& mapping, const std::filesystem::path& folder,
+                                       bool is_planned);
 
 // A folder gets a file named for the version. With `starts_afresh`, the commit removes those of other
 // versions.

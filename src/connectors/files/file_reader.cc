@@ -93,8 +93,8 @@ class FileReader final : public SplitReader {
       const auto progress = [this, is_stored = data.stored != nullptr](double share) {
         if (is_stored) unpacker_.stored().catch_up(share);
       };
-      return read_columnar({*format, data.seekable(), data.bytes->name()}, options_->converter, request_,
-                           progress);
+      return read_columnar({*format, data.seekable(), data.bytes->name(), options_->avro_schema},
+                           options_->converter, request_, progress);
     }
     is_plain_text_ = data.stored != nullptr;
     auto text = decode_text(data.bytes, options_->spec.encoding);
@@ -131,6 +131,7 @@ std::optional<ColumnarFormat> as_columnar(FileFormat format) {
     case FileFormat::parquet: return ColumnarFormat::parquet;
     case FileFormat::orc: return ColumnarFormat::orc;
     case FileFormat::arrow: return ColumnarFormat::arrow;
+    case FileFormat::avro: return ColumnarFormat::avro;
     default: return std::nullopt;
   }
 }

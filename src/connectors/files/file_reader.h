@@ -14,6 +14,7 @@ struct FileOptions {
   SourceSpec spec;
   std::optional<FileFormat> format;
   Converter converter;
+  std::optional<avro::Schema> avro_schema;
 };
 
 std::optional<ColumnarFormat> as_columnar(FileFormat format);

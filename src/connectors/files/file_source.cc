@@ -115,7 +115,7 @@ class FileSource final : public Source {
   SourceDescription describe_table(const DataFile& data, bool grows,
                                    const std::vector<std::string>& expected) const {
     if (const auto format = as_columnar(data.format)) {
-      return describe_columnar({*format, data.seekable(), data.bytes->name()});
+      return describe_columnar({*format, data.seekable(), data.bytes->name(), options_->avro_schema});
     }
     if (data.format == FileFormat::lines) return describe_lines(text_of(data, grows), options_->spec);
     return describe_csv(*text_of(data, grows), delimited_spec(options_->spec, data.format), expected);
@@ -133,8 +133,11 @@ std::vector<Problem> find_idle_options(const SourceSpec& spec, std::optional<Fil
                                        const std::vector<ListedFile>& files) {
   bool has_text = files.empty();
   bool has_delimited_text = files.empty();
+  bool has_avro = files.empty();
   for (const ListedFile& file : files) {
     const FileFormat format = declared.value_or(format_by_name(file.name).value_or(FileFormat::csv));
+    has_avro = has_avro ||
+               declared.value_or(format_by_name(file.name).value_or(FileFormat::avro)) == FileFormat::avro;
     has_text = has_text || !as_columnar(format);
     has_delimited_text = has_delimited_text || (!as_columnar(format) && !is_json(format));
   }
@@ -153,6 +156,7 @@ std::vector<Problem> find_idle_options(const SourceSpec& spec, std::optional<Fil
             "skip_pattern", "files of the declared format lines or jsonl");
   refuse_if(declared == FileFormat::lines && (!spec.comment.empty() || spec.skip_lines || !spec.has_header),
             "comment, skip_lines or header: false", "csv and tsv");
+  refuse_if(!has_avro && !spec.avro_schema.empty(), "avro_schema", "Avro files");
   refuse_if(!has_text && !spec.header.empty(), "header", "text files");
   refuse_if(!has_text && !spec.encoding.empty(), "encoding", "text files");
   return problems;
@@ -174,13 +178,16 @@ std::unique_ptr<Source> open_file_source(const SourceSpec& spec, const std::file
   std::optional<FileFormat> format;
   if (!spec.format.empty()) collect([&] { format = parse_format(spec.format); });
   collect([&] { check_encoding(spec.encoding); });
+  std::optional<avro::Schema> avro_schema;
+  if (!spec.avro_schema.empty()) collect([&] { avro_schema = avro::read_schema(folder / spec.avro_schema); });
   append(problems, find_idle_options(spec, format, listing.files));
   append(problems, check_csv_options(spec));
   append(problems, check_skip_pattern(spec));
   collect([&] { check_compression(spec.compression); });
   append(problems, check_spelling(spec.spelling));
   if (!problems.empty()) throw UsageError(std::move(problems));
-  return std::make_unique<FileSource>(std::move(listing), FileOptions{spec, format, Converter(spec.spelling)},
+  return std::make_unique<FileSource>(std::move(listing),
+                                      FileOptions{spec, format, Converter(spec.spelling), avro_schema},
                                       folder, options.follows);
 }
 

@@ -42,6 +42,7 @@ bool is_tar(std::string_view head) {
 std::string_view evident_format(std::string_view head) {
   if (head.starts_with("PAR1\x15")) return "parquet";
   if (head.starts_with("ARROW1\0"sv) || head.starts_with("\xFF\xFF\xFF\xFF")) return "arrow";
+  if (head.starts_with("Obj\x01")) return "avro";
   if (head.starts_with("ORC") && head.find('\0') != std::string_view::npos) return "orc";
   std::string marks;
   std::ranges::copy_if(head, std::back_inserter(marks), [](char c) { return c > ' '; });

@@ -11,7 +11,6 @@
 #include <re2/re2.h>
 
 #include "core/names.h"
-#include "core/small_file.h"
 #include "formats/json_config.h"
 
 namespace edgemill::redis {
@@ -160,8 +159,7 @@ class DescriptionReader {
     try {
       std::string path = written.text();
       RE2::Replace(&path, "^file:(//)?", "");
-      const auto file = find_beside(file_, ".", path);
-      group.schema.emplace(read_small_file(file, "check the dataSchema of " + table_.full_name()), file);
+      group.schema = avro::read_schema(find_beside(file_, ".", path));
     } catch (const UsageError& error) {
       table_.mistake = error.problems()[0];
     }

@@ -130,6 +130,8 @@ CellDecoder::CellDecoder(const Spelling& spelling)
 
 ArrayPointer CellDecoder::decode(const Column& column, TextCells cells, const Type& type, int request,
                                  std::vector<RowFault>& faults) const {
+  if (column.decode)
+    return caster_.cast(column.decode(column, cells, request, faults), type, request, faults);
   const arrow::Type::type stored = column.type->id();
   const bool wants_text = type->id() == arrow::Type::STRING;
   const std::string& blob_format = source_.spelling().blob_format;

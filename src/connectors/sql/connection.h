@@ -7,6 +7,7 @@
 
 #include "connectors/sql/address.h"
 #include "connectors/sql/raw_rows.h"
+#include "core/source.h"
 #include "core/types.h"
 #include "edgemill/error.h"
 
@@ -43,6 +44,11 @@ struct Column {
   // Whether a cell, written as a literal, compares with the column just as the column sorts.
   bool can_resume = false;
   std::string doubt;  // as SourceColumn::ambiguity
+  // Set where the cells stand for other values, as those of a record store do.
+  Type decoded_type;
+  std::function<std::shared_ptr<arrow::Array>(const Column&, std::span<const std::string_view> cells,
+                                              int request, std::vector<RowFault>&)>
+      decode;
 };
 
 struct TableName {
@@ -107,6 +113,13 @@ class Connection {
 
   // A statement that fails over a value has no effect, and the transaction goes on.
   virtual void execute(const std::string& sql, std::span<const Parameter> parameters) = 0;
+  // By the latest execute(). ODBC does not tell.
+  std::int64_t changed_rows() const { return changed_rows_; }
+  // Inserts rows in bulk. False, with no effect, if one is refused or the database has no such way.
+  virtual bool copy_in(const TableName& /*table*/, const Key& /*columns*/,
+                       std::span<const Parameter> /*cells*/) {
+    return false;
+  }
   virtual std::vector<Column> describe(const std::string& select) = 0;
   virtual void stream(const std::string& select, RawRows& rows, const RowAdded& added) = 0;
 
@@ -126,6 +139,7 @@ class Connection {
 
  protected:
   Dialect dialect_;
+  std::int64_t changed_rows_ = 0;
 };
 
 enum class Access { read, write };

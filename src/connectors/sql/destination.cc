@@ -24,6 +24,8 @@ std::string list(const Dialect& dialect, std::vector<std::string> names) {
   return fmt::to_string(fmt::join(names, ", "));
 }
 
+}  // namespace
+
 std::optional<TableName> find_table(Connection& connection, const Brand brand, const std::string& name) {
   if (auto table = match_table(connection.tables(), name)) return table;
   // The list leaves out a schema that goes without saying, and MySQL's other databases.
@@ -37,8 +39,6 @@ std::optional<TableName> find_table(Connection& connection, const Brand brand, c
       fmt::format(fmt::runtime(listed), connection.literal(table.schema), connection.literal(table.name));
   return look_up(connection, select).empty() ? std::nullopt : std::optional(table);
 }
-
-}  // namespace
 
 Destination::Destination(Connection& connection, Brand of_brand, const MappingShape& mapping)
     : brand(of_brand) {
@@ -101,6 +101,10 @@ std::string Destination::insert_statement(const Dialect& dialect, std::size_t ro
   }
   sql += ')';
   if (conflict == Conflict::reject || replaces) return sql;
+  if (keeps_existing)
+    return sql +
+           fill(brand == Brand::mysql ? " ON DUPLICATE KEY UPDATE {} = {}" : " ON CONFLICT ({}) DO NOTHING",
+                dialect.quote(key.at(0)));
   std::vector<std::string> updates;
   updates.reserve(columns.size());
   for (const Column& column : columns)

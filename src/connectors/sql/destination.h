@@ -9,6 +9,8 @@ namespace edgemill::sql {
 struct Destination {
   // Throws UsageError if the mapping does not fit the table.
   Destination(Connection& connection, Brand of_brand, const MappingShape& mapping);
+  Destination(Brand of_brand, TableName existing, Key by)
+      : brand(of_brand), table(std::move(existing)), exists(true), key(std::move(by)) {}
 
   std::string create_statement(Connection& connection, const MappingShape& mapping) const;
   std::string insert_statement(const Dialect& dialect, std::size_t rows) const;
@@ -19,6 +21,9 @@ struct Destination {
   std::vector<Column> columns;  // one for each of the mapping's
   Key key;
   Conflict conflict = Conflict::reject;
+  bool keeps_existing = false;  // an update changes nothing
 };
+
+std::optional<TableName> find_table(Connection& connection, Brand brand, const std::string& name);
 
 }  // namespace edgemill::sql

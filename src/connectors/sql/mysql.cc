@@ -101,6 +101,7 @@ class Mysql final : public Connection {
     if (mysql_stmt_bind_param(statement_.get(), bindings.data()) != 0 ||
         mysql_stmt_execute(statement_.get()) != 0)
       fail(statement_.get());
+    changed_rows_ = static_cast<std::int64_t>(mysql_stmt_affected_rows(statement_.get()));
   }
 
   std::vector<Column> describe(const std::string& select) override {
@@ -223,6 +224,7 @@ class Mysql final : public Connection {
 
   void run(const std::string& sql) {
     send(sql);
+    changed_rows_ = static_cast<std::int64_t>(mysql_affected_rows(handle_.get()));
     int more = 0;
     for (; more == 0; more = mysql_next_result(handle_.get()))
       mysql_free_result(mysql_store_result(handle_.get()));

@@ -48,6 +48,22 @@ Column column_of(Oid type, int modifier) {
   return column;
 }
 
+std::string& append_for_copy(std::string& text, const Parameter& cell) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  if (cell.kind == Parameter::null) return text += "\\N";
+  if (cell.kind == Parameter::blob) text += "\\\\x";
+  for (const unsigned char c : cell.spelling) {
+    if (cell.kind == Parameter::blob) {
+      (text += digits[c >> 4]) += digits[c & 15];
+    } else if (c == '\\' || c < ' ') {
+      text += fmt::format("\\{:03o}", c);
+    } else {
+      text += static_cast<char>(c);
+    }
+  }
+  return text;
+}
+
 // The name alone, where the search path finds the table `c` in the schema `n` by it.
 constexpr const char* schema_unless_visible =
     "CASE WHEN pg_table_is_visible(c.oid) THEN '' ELSE n.nspname::text END";
@@ -91,7 +107,7 @@ class Postgresql final : public Connection {
   void begin_writing() override { run("BEGIN"); }
 
   void execute(const std::string& sql, std::span<const Parameter> parameters) override {
-    if (parameters.empty()) return static_cast<void>(run(sql));
+    if (parameters.empty()) return count_changes(run(sql));
     std::vector<const char*> values;
     std::vector<int> lengths;
     std::vector<int> are_binary;
@@ -108,13 +124,33 @@ class Postgresql final : public Connection {
         run("DEALLOCATE ALL");
         check(PQprepare(handle_.get(), "insert", sql.c_str(), 0, nullptr));
       }
-      check(PQexecPrepared(handle_.get(), "insert", static_cast<int>(values.size()), values.data(),
-                           lengths.data(), are_binary.data(), 0));
+      count_changes(check(PQexecPrepared(handle_.get(), "insert", static_cast<int>(values.size()),
+                                         values.data(), lengths.data(), are_binary.data(), 0)));
     } catch (const Failure& failure) {
       if (failure.cause == Failure::value) run("ROLLBACK TO rows; RELEASE rows");
       throw;
     }
     run("RELEASE rows");
+  }
+
+  bool copy_in(const TableName& table, const Key& columns, std::span<const Parameter> cells) override {
+    std::string text;
+    for (std::size_t i = 0; i < cells.size(); ++i)
+      append_for_copy(text, cells[i]).push_back((i + 1) % columns.size() == 0 ? '\n' : '\t');
+    std::string names;
+    for (const std::string& column : columns) names += (names.empty() ? "" : ", ") + dialect_.quote(column);
+    try {
+      run(fmt::format("SAVEPOINT rows; COPY {} ({}) FROM STDIN", dialect_.quote(table), names));
+      PQputCopyData(handle_.get(), text.data(), static_cast<int>(text.size()));
+      PQputCopyEnd(handle_.get(), nullptr);
+      check(PQgetResult(handle_.get()));
+    } catch (const Failure& failure) {
+      if (failure.cause == Failure::connection) throw;
+      run("ROLLBACK TO rows; RELEASE rows");
+      return false;
+    }
+    run("RELEASE rows");
+    return true;
   }
 
   std::vector<Column> describe(const std::string& select) override {
@@ -234,6 +270,10 @@ class Postgresql final : public Connection {
                   "{password: ...}");
   }
 
+  void count_changes(const Result& result) {
+    changed_rows_ = std::strtoll(PQcmdTuples(result.get()), nullptr, 10);
+  }
+
   Result run(const std::string& sql) { return check(PQexec(handle_.get(), sql.c_str())); }
 
   Result check(PGresult* raw) {
@@ -249,9 +289,9 @@ class Postgresql final : public Connection {
     const auto is_in = [&](std::initializer_list<const char*> classes) {
       return std::ranges::any_of(classes, [&](const char* start) { return state.starts_with(start); });
     };
-    const Failure::Cause cause = is_in({"08", "57P", "40", "53300"})  ? Failure::connection
-                                 : is_in({"21", "22", "23", "P0001"}) ? Failure::value
-                                                                      : Failure::statement;
+    const Failure::Cause cause = is_in({"08", "57P", "40", "53300"})           ? Failure::connection
+                                 : is_in({"21", "22", "23", "54000", "P0001"}) ? Failure::value
+                                                                               : Failure::statement;
     throw Failure(cause, address_, field(PG_DIAG_MESSAGE_PRIMARY), field(PG_DIAG_MESSAGE_HINT));
   }
 

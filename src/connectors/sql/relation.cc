@@ -67,8 +67,8 @@ const Selected& Relation::column(const std::string& name, std::string_view use) 
 }
 
 std::optional<std::string> Relation::plain_query() const {
-  const bool needs_none =
-      std::ranges::all_of(columns_, [](const Selected& each) { return each.column.conversion.empty(); });
+  const bool needs_none = std::ranges::all_of(
+      columns_, [](const Selected& each) { return each.column.conversion.empty() && !each.column.decode; });
   return !table_ && needs_none ? std::optional(query_) : std::nullopt;
 }
 

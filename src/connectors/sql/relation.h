@@ -23,6 +23,7 @@ class Relation {
   const std::vector<Selected>& columns() const { return columns_; }
   // `use` names the option in the UsageError for an unknown column.
   const Selected& column(const std::string& name, std::string_view use) const;
+  void set_columns(std::vector<Selected> columns) { columns_ = std::move(columns); }
   const std::optional<TableName>& table() const { return table_; }
   // The query as it was written, if that gives every cell as we need it.
   std::optional<std::string> plain_query() const;

@@ -1,11 +1,9 @@
-// Rows go in as parameters, many to a statement. A statement that is refused over a value is halved until the
-// bad rows stand alone.
 #include "connectors/sql/sql_output.h"
 
 #include <arrow/api.h>
 #include <fmt/format.h>
 
-#include "connectors/sql/destination.h"
+#include "connectors/sql/inserter.h"
 #include "core/json_text.h"
 #include "core/names.h"
 
@@ -96,32 +94,16 @@ class TableWriter final : public MappingWriter {
     }
 
     void write() override {
-      constexpr std::size_t most_cells = 4096;
-      const std::size_t most_rows =
-          writer_.connection_.dialect().takes_many_rows ? std::max<std::size_t>(most_cells / width_, 1) : 1;
       writer_.has_input_ = writer_.has_input_ || elements_.count > 0;
-      for (std::size_t first = 0; first < rows_.size(); first += most_rows)
-        insert(first, std::min(most_rows, rows_.size() - first));
+      writer_.written_ += std::ssize(rows_);
+      writer_.inserter_.insert(cells_, [&](std::size_t row, const Failure& failure) {
+        --writer_.written_;
+        elements_.reject(rows_[row], 0, "the table refuses this row: " + failure.problems()[0].what,
+                         failure.problems()[0].fix);
+      });
     }
 
    private:
-    void insert(std::size_t first, std::size_t count) {
-      try {
-        writer_.connection_.execute(writer_.statement_for(count),
-                                    std::span(cells_).subspan(first * width_, count * width_));
-        writer_.written_ += static_cast<std::int64_t>(count);
-        return;
-      } catch (const Failure& failure) {
-        if (failure.cause != Failure::value) throw;
-        if (count == 1)
-          return elements_.reject(rows_[first], 0,
-                                  "the table refuses this row: " + failure.problems()[0].what,
-                                  failure.problems()[0].fix);
-      }
-      insert(first, count / 2);
-      insert(first + count / 2, count - count / 2);
-    }
-
     TableWriter& writer_;
     Elements& elements_;
     std::size_t width_;
@@ -129,20 +111,13 @@ class TableWriter final : public MappingWriter {
     std::vector<Parameter> cells_;
   };
 
-  const std::string& statement_for(std::size_t rows) {
-    if (std::exchange(statement_rows_, rows) != rows)
-      statement_ = destination_.insert_statement(connection_.dialect(), rows);
-    return statement_;
-  }
-
   Connection& connection_;
   Destination destination_;
   const MappingShape& mapping_;
   bool had_rows_;
   bool has_input_ = false;
   std::int64_t written_ = 0;
-  std::string statement_;
-  std::size_t statement_rows_ = 0;
+  Inserter inserter_{connection_, destination_};
 };
 
 }  // namespace

@@ -12,6 +12,7 @@ class Output {
 
   // Creates the table if there is none. The writer must not outlive this.
   std::unique_ptr<MappingWriter> write(const MappingShape& mapping);
+  Connection& connection() { return *connection_; }
   void commit() { connection_->commit(); }
 
  private:

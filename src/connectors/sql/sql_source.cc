@@ -39,7 +39,7 @@ void check_options(const SourceSpec& spec) {
 
 // What all splits of a source share.
 struct Origin {
-  Origin(SourceSpec of_spec, std::shared_ptr<Session> of_session)
+  Origin(SourceSpec of_spec, std::shared_ptr<Session> of_session, const Reshape& reshape)
       : spec(std::move(of_spec)),
         session(std::move(of_session)),
         relation(std::make_shared<Relation>(*session, spec)) {
@@ -62,6 +62,10 @@ struct Origin {
     // A sort that no resuming would use is wasted.
     if (!std::ranges::all_of(key, [](const Selected& part) { return part.column.can_resume; })) key.clear();
     for (const Selected& part : order.empty() ? key : std::vector<Selected>()) order.push_back(part.sql);
+    if (!reshape) return;
+    const auto reshaped = std::make_shared<Relation>(*relation);
+    reshaped->set_columns(reshape(relation->columns()));
+    relation = reshaped;
   }
 
   void find_key() {
@@ -177,7 +181,12 @@ class SqlSplit final : public Split {
     if (!origin.cursor && origin.order.empty()) scan.plain_query = origin.relation->plain_query();
     if (scan.plain_query) scan.columns = origin.relation->columns();
     const auto index_of = [&](const Selected& column) {
-      const auto index = std::ranges::find(scan.columns, column.sql, &Selected::sql) - scan.columns.begin();
+      const auto index =
+          std::ranges::find_if(scan.columns,
+                               [&](const Selected& other) {
+                                 return other.sql == column.sql && other.column.name == column.column.name;
+                               }) -
+          scan.columns.begin();
       if (index == std::ssize(scan.columns)) scan.columns.push_back(column);
       return static_cast<int>(index);
     };
@@ -211,7 +220,8 @@ class SqlSource final : public Source {
   SourceDescription describe(const std::vector<std::string>& /*expected*/) override {
     SourceDescription description;
     for (const auto& [column, sql] : origin_->relation->columns())
-      description.columns.push_back({column.name, column.type, false, column.doubt});
+      description.columns.push_back(
+          {column.name, column.decode ? column.decoded_type : column.type, false, column.doubt});
     return description;
   }
 
@@ -271,9 +281,10 @@ class SqlSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_source(const SourceSpec& spec, std::shared_ptr<Session> session) {
+std::unique_ptr<Source> open_source(const SourceSpec& spec, std::shared_ptr<Session> session,
+                                    const Reshape& reshape) {
   check_options(spec);
-  return std::make_unique<SqlSource>(std::make_shared<Origin>(spec, std::move(session)));
+  return std::make_unique<SqlSource>(std::make_shared<Origin>(spec, std::move(session), reshape));
 }
 
 }  // namespace edgemill::sql

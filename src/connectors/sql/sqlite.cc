@@ -125,11 +125,15 @@ class Sqlite final : public Connection {
   }
 
   void execute(const std::string& sql, std::span<const Parameter> parameters) override {
-    if (parameters.empty()) return check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
-    if (std::exchange(prepared_, sql) != sql) statement_ = prepare(sql);
-    sqlite3_reset(statement_.get());
-    for (int place = 1; const Parameter& parameter : parameters) check(bind(place++, parameter));
-    step(statement_);
+    if (parameters.empty()) {
+      check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+    } else {
+      if (std::exchange(prepared_, sql) != sql) statement_ = prepare(sql);
+      sqlite3_reset(statement_.get());
+      for (int place = 1; const Parameter& parameter : parameters) check(bind(place++, parameter));
+      step(statement_);
+    }
+    changed_rows_ = sqlite3_changes64(handle_.get());
   }
 
   std::vector<Column> describe(const std::string& select) override {
