@@ -15,6 +15,7 @@ from server_process import ServerProcess
 class Trino(ServerProcess):
     def __init__(self, folder: Path, installed: Path, catalogs: list[Path]) -> None:
         super().__init__(folder)
+        self.catalog = catalogs[0].stem
         home = installed / "opt/trino-server"
         self.write(
             "etc/config.properties",
@@ -54,8 +55,9 @@ class Trino(ServerProcess):
 
     def answers(self) -> bool:
         try:
-            return not self.call("GET", "/v1/info")["starting"]
-        except (OSError, ValueError):
+            # It takes queries before it has found its own worker.
+            return bool(self.query("SELECT id FROM person LIMIT 1", self.catalog))
+        except (OSError, ValueError, RuntimeError):
             return False
 
     def query(self, text: str, catalog: str) -> list[list[Any]]:

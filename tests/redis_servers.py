@@ -8,6 +8,8 @@ from typing import Any, Self
 import redis
 from databases import SERVERS
 from loopback import free_ports, wait_until
+from redis.backoff import NoBackoff
+from redis.retry import Retry
 from server_process import ServerProcess
 
 PROGRAMS = {
@@ -32,7 +34,7 @@ class Node(ServerProcess):
             "",
             *map(str, options),
         ]
-        self.client: Any = redis.Redis("127.0.0.1", self.port, retry=None)
+        self.client: Any = redis.Redis("127.0.0.1", self.port, retry=Retry(NoBackoff(), 0))
 
     def answers(self) -> bool:
         with contextlib.suppress(redis.ConnectionError):

@@ -18,10 +18,18 @@ std::vector<PropertyInfo> describe(const std::vector<Property>& properties) {
   return described;
 }
 
+store::Folder local_folder(const std::filesystem::path& folder) {
+  // The rest of a URL may hold a password.
+  if (folder.string().find("://") != std::string::npos)
+    throw UsageError(Problem{.what = "this takes a graph's folder, not a URL",
+                             .fix = "`edgemill init URL` drafts a job that copies a server's graph"});
+  return {&local_file_system(), folder};
+}
+
 }  // namespace
 
 Graph::Graph(const std::filesystem::path& folder, std::optional<std::int64_t> version)
-    : snapshot_(store::Catalog({&local_file_system(), folder}).read_snapshot(version)) {}
+    : snapshot_(store::Catalog(local_folder(folder)).read_snapshot(version)) {}
 
 GraphInfo Graph::info() const {
   store::Manifest manifest = snapshot_->manifest();
@@ -61,11 +69,11 @@ Table Graph::changes(const std::string& traversal) const {
 VerifyReport Graph::verify() const { return store::verify(*snapshot_); }
 
 Table history(const std::filesystem::path& folder) {
-  return store::history_table(store::Catalog({&local_file_system(), folder}).read_manifests());
+  return store::history_table(store::Catalog(local_folder(folder)).read_manifests());
 }
 
 CompactReport compact(const std::filesystem::path& folder, const CompactOptions& options) {
-  return store::compact({&local_file_system(), folder}, options);
+  return store::compact(local_folder(folder), options);
 }
 
 }  // namespace edgemill

@@ -37,8 +37,8 @@ void run_script(SqlSession& session, std::string text, OutputOptions output) {
   for (const std::string& statement : statements) {
     const SqlResult result = session.run(statement, output.stop);
     if (result.rows && std::exchange(has_written, true) && !output.file.empty() && output.file != "-")
-      throw UsageError(Problem{.what = "a second statement gives rows, and -o holds those of the first",
-                               .fix = "run each by itself"});
+      throw DataError(Problem{.what = "a second statement gives rows, and -o holds those of the first",
+                              .fix = "run each by itself"});
     if (result.rows) write_rows(result.rows, output);
     tell_notes(result.notes);
   }

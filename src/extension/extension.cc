@@ -69,6 +69,9 @@ class Extension {
   // Makes every table, each schema as a database in memory. They share one version of the graph.
   std::size_t attach(sqlite3* connection, const std::vector<std::string>& arguments) {
     const Options options = read_options(arguments);
+    if (options.contains("table"))
+      throw UsageError(
+          Problem{.what = "edgemill_attach makes every table", .fix = "for one, use CREATE VIRTUAL TABLE"});
     std::string shared;
     for (const auto& [name, value] : options) shared += option_text(name, value) + ", ";
     attaching_ = open_tables(options);

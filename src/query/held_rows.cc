@@ -24,14 +24,21 @@ std::shared_ptr<const Batch> HeldRows::batch(std::size_t index) {
 
 bool HeldRows::keep_all() { return keeps_all_ = dropped_ == 0; }
 
-RowIndex::RowIndex(HeldRows& rows, std::size_t place, Collation collation) : collation_(collation) {
+template <class ValueOf>
+std::uint32_t RowIndex::tag_of(ValueOf value_of) const {
+  std::uint64_t hash = 0;
+  for (std::size_t i = 0; i < parts_.size(); ++i)
+    hash = 31 * hash + hash_value(value_of(i), parts_[i].second);
+  return static_cast<std::uint32_t>(hash);
+}
+
+RowIndex::RowIndex(HeldRows& rows, Parts parts) : parts_(std::move(parts)) {
   std::string scratch;
   for (std::uint32_t index = 0; const auto batch = rows.batch(index); ++index) {
-    for (std::uint32_t row = 0; row < batch->ids.size(); ++row) {
-      const Value value = value_at(*batch->columns[place], row, scratch);
-      if (value.kind != Value::null)
-        entries_.push_back({static_cast<std::uint32_t>(hash_value(value, collation)), 0, index, row});
-    }
+    for (std::uint32_t row = 0; row < batch->ids.size(); ++row)
+      entries_.push_back(
+          {tag_of([&](std::size_t i) { return value_at(*batch->columns[parts_[i].first], row, scratch); }), 0,
+           index, row});
   }
   heads_.resize(std::bit_ceil(entries_.size()));
   // Backwards, so that each chain is in the rows' order.
@@ -39,8 +46,8 @@ RowIndex::RowIndex(HeldRows& rows, std::size_t place, Collation collation) : col
     entries_[at].next = std::exchange(heads_[entries_[at].tag & (heads_.size() - 1)], at);
 }
 
-const RowIndex::Entry* RowIndex::first(const Value& value) const {
-  const auto tag = static_cast<std::uint32_t>(hash_value(value, collation_));
+const RowIndex::Entry* RowIndex::first(std::span<const Value> values) const {
+  const std::uint32_t tag = tag_of([&](std::size_t i) { return values[i]; });
   return from(heads_[tag & (heads_.size() - 1)], tag);
 }
 

@@ -25,7 +25,7 @@ class HeldRows {
   std::int64_t bytes_ = 0;
 };
 
-// The rows whose value in one column has a given hash.
+// The rows whose values in some columns have a given hash.
 class RowIndex {
  public:
   struct Entry {
@@ -35,17 +35,22 @@ class RowIndex {
     std::uint32_t row;
   };
 
-  // Reads all the rows, which must be kept. `place` is among their columns.
-  RowIndex(HeldRows& rows, std::size_t place, Collation collation);
+  // Each is a place among the rows' columns.
+  using Parts = std::vector<std::pair<std::size_t, Collation>>;
+
+  // Reads all the rows, which must be kept.
+  RowIndex(HeldRows& rows, Parts parts);
 
   // Both give null at the end.
-  const Entry* first(const Value& value) const;
+  const Entry* first(std::span<const Value> values) const;
   const Entry* after(const Entry& entry) const { return from(entry.next, entry.tag); }
 
  private:
+  template <class ValueOf>
+  std::uint32_t tag_of(ValueOf value_of) const;
   const Entry* from(std::uint32_t at, std::uint32_t tag) const;
 
-  Collation collation_;
+  Parts parts_;
   std::vector<Entry> entries_ = std::vector<Entry>(1);  // 0 ends a chain
   std::vector<std::uint32_t> heads_;
 };

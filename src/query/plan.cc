@@ -47,6 +47,7 @@ Choice choose_plan(const Relation& relation, Read read, const std::vector<Condit
   for (std::size_t i = 0; i < conditions.size(); ++i) {
     const Condition& condition = conditions[i];
     if (condition.test > Condition::is_in || !condition.collation) continue;
+    if (condition.test == Condition::is && condition.constant) continue;
     const bool is_list = condition.test == Condition::is_in;
     const Plan plan{read, is_list || condition.constant ? Plan::keys : Plan::join, condition.column,
                     *condition.collation, is_list};
@@ -55,7 +56,16 @@ Choice choose_plan(const Relation& relation, Read read, const std::vector<Condit
                         : is_list                     ? 20
                         : plan.access == Plan::keys   ? 5
                                                       : 10;
-    if (cost < best.cost) best = {plan, i, cost, is_list ? 2 * rows_of_a_match : rows_of_a_match};
+    if (cost < best.cost) best = {plan, {i}, cost, is_list ? 2 * rows_of_a_match : rows_of_a_match};
+  }
+  if (best.plan.access != Plan::join) return best;
+  for (std::size_t i = 0; i < conditions.size(); ++i) {
+    const Condition& condition = conditions[i];
+    if (condition.test > Condition::is || !condition.collation || condition.constant) continue;
+    best.plan.matches_null |= condition.test == Condition::is;
+    if (i == best.conditions[0]) continue;
+    best.conditions.push_back(i);
+    best.plan.more.emplace_back(condition.column, *condition.collation);
   }
   return best;
 }
@@ -73,16 +83,18 @@ std::string to_text(const Plan& plan, const Relation& relation) {
                        does);
   } else if (plan.access == Plan::join) {
     does += fmt::format("; held and indexed by {}", column);
+    for (const auto& [other, collation] : plan.more) does += " and " + relation.columns[other].name;
   }
   if (read.limit) does += fmt::format("; LIMIT {}", *read.limit);
   std::vector<std::string> names;
   names.reserve(read.columns.size());
   for (const int index : read.columns) names.push_back(relation.columns[index].name);
   does += fmt::format("; columns: {}", names.empty() ? "none" : fmt::to_string(fmt::join(names, ", ")));
-  nlohmann::ordered_json json = {
-      {"does", does},
-      {"read", read.columns},
-      {"by", {plan.access, plan.column, plan.collation, plan.is_list, read.pushes_down}}};
+  nlohmann::ordered_json json = {{"does", does},
+                                 {"read", read.columns},
+                                 {"by",
+                                  {plan.access, plan.column, plan.collation, plan.is_list, read.pushes_down,
+                                   plan.more, plan.matches_null}}};
   if (read.prefix) json["prefix"] = {read.prefix->column, read.prefix->text, read.prefix->ignores_case};
   if (read.limit) json["limit"] = *read.limit;
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -91,7 +103,7 @@ std::string to_text(const Plan& plan, const Relation& relation) {
 Plan parse_plan(std::string_view text) {
   const auto json = nlohmann::json::parse(text);
   const auto& by = json["by"];
-  Plan plan{{.columns = json["read"], .pushes_down = by[4]}, by[0], by[1], by[2], by[3]};
+  Plan plan{{.columns = json["read"], .pushes_down = by[4]}, by[0], by[1], by[2], by[3], by[5], by[6]};
   if (json.contains("prefix")) plan.read.prefix = {json["prefix"][0], json["prefix"][1], json["prefix"][2]};
   if (json.contains("limit")) plan.read.limit = json["limit"].get<std::int64_t>();
   return plan;

@@ -7,7 +7,7 @@
 namespace edgemill::query {
 
 struct Condition {
-  enum Test { equals, is_in, like, glob };
+  enum Test { equals, is, is_in, like, glob };
 
   int column = 0;
   Test test = equals;
@@ -19,7 +19,7 @@ struct Plan {
   enum Access {
     scan,
     keys,  // given once, by a constant or a list
-    join,  // by one value, which may be another for each outer row
+    join,  // by values that may be others for each outer row
   };
 
   Read read;
@@ -27,11 +27,13 @@ struct Plan {
   int column = 0;
   Collation collation = Collation::binary;
   bool is_list = false;
+  std::vector<std::pair<int, Collation>> more;  // the other columns of a join
+  bool matches_null = false;
 };
 
 struct Choice {
   Plan plan;
-  std::optional<std::size_t> condition;  // whose values the cursor is to be given
+  std::vector<std::size_t> conditions;  // whose values the cursor is to be given
   double cost = 0;
   double rows = 0;
 };

@@ -54,7 +54,7 @@ using Batches = std::function<std::optional<Batch>()>;
 struct Surroundings {
   std::stop_token stop;
   // For a cell that cannot be read, and is NULL.
-  std::function<void(const std::string& table, Problem problem)> on_misfit;
+  std::function<void(const std::string& table, const Problem& problem)> on_misfit;
 };
 
 // Keys are text: an integer is its digits.

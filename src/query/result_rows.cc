@@ -112,15 +112,19 @@ void ResultRows::add(const Value& value) {
   const std::int64_t head = value.kind == Value::real   ? std::bit_cast<std::int64_t>(value.number)
                             : value.kind >= Value::text ? std::ssize(value.bytes)
                                                         : value.whole;
-  (latest_ += value.kind).append(reinterpret_cast<const char*>(&head), sizeof head).append(value.bytes);
+  (latest_ += static_cast<char>(value.kind))
+      .append(reinterpret_cast<const char*>(&head), sizeof head)
+      .append(value.bytes);
   next_column_ = (next_column_ + 1) % columns_.size();
   if (next_column_ == 0 && latest_.size() >= batch_bytes) spill();
 }
 
 void ResultRows::spill() {
   if (!file_) {
-    std::string path = std::filesystem::temp_directory_path() / "edgemill-sql-XXXXXX";
-    std::FILE* file = fdopen(mkstemp(path.data()), "w+");
+    std::error_code error;
+    std::string path = std::filesystem::temp_directory_path(error) / "edgemill-sql-XXXXXX";
+    const int descriptor = error ? -1 : mkstemp(path.data());
+    std::FILE* file = descriptor < 0 ? nullptr : fdopen(descriptor, "w+");
     if (file == nullptr) fail_spilling();
     file_.reset(file, [](std::FILE* open) { std::fclose(open); });
     unlink(path.c_str());

@@ -32,7 +32,7 @@ Batches find_all(Finder& finder, std::vector<std::string> keys) {
 }  // namespace
 
 RowCursor::RowCursor(std::shared_ptr<Relation> relation, Workplace& workplace)
-    : workplace_(workplace), memory_(std::make_unique<Memory>(std::move(relation))) {
+    : workplace_(workplace), relation_(std::move(relation)) {
   workplace_.cursors.push_back(this);
 }
 
@@ -43,7 +43,11 @@ std::size_t RowCursor::place_of(int column) const {
 }
 
 Value RowCursor::value(int column) {
-  return value_at(*batch_->columns.at(place_of(column)), static_cast<std::int64_t>(row_), scratch_);
+  const arrow::Array& values = *batch_->columns.at(place_of(column));
+  const Value cell = value_at(values, static_cast<std::int64_t>(row_), scratch_);
+  if (cell.kind == Value::text && values.type_id() == arrow::Type::DECIMAL128)
+    workplace_.long_decimals.insert(relation_->columns[column].name);
+  return cell;
 }
 
 // Unset where a lookup could miss a row that SQLite would take for equal.
@@ -53,12 +57,11 @@ std::optional<std::vector<std::string>> RowCursor::keys_for(const Plan& plan, st
   auto& finder = memory_->lookups[plan.column].finder;
   if (!finder) finder = memory_->relation->finder(plan.read, plan.column, workplace_);
   std::vector<std::string> keys;
-  for (const Value& value : values) {
-    const bool is_constant_integer =
-        value.kind == Value::integer && plan.access == Plan::keys && !plan.is_list;
+  for (const Value& value : plan.is_list ? values : values.first(1)) {
+    if (value.kind == Value::null && plan.matches_null) return std::nullopt;
     if (column.type->id() == arrow::Type::INT64) {
       if (const auto integer = integer_of(value)) keys.push_back(std::to_string(*integer));
-    } else if (value.kind == Value::text || value.kind == Value::blob || is_constant_integer) {
+    } else if (value.kind == Value::text || value.kind == Value::blob) {
       if (!finder->can_find(keys.emplace_back(text_of(value)))) return std::nullopt;
     } else if (value.kind != Value::null) {
       return std::nullopt;  // A numeric column's 7 also equals the text 007.
@@ -70,24 +73,31 @@ std::optional<std::vector<std::string>> RowCursor::keys_for(const Plan& plan, st
 void RowCursor::start(const Plan& plan, std::span<const Value> values) {
   batch_ = nullptr;
   rows_ = nullptr;
-  if (memory_->read != plan.read) memory_ = std::make_unique<Memory>(memory_->relation, plan.read);
-  if (plan.access == Plan::join && values[0].kind == Value::null) return;
+  const auto known = std::ranges::find(memories_, plan.read, &Memory::read);
+  memory_ = known != memories_.end() ? &*known : &memories_.emplace_back(relation_, plan.read);
+  if (plan.access == Plan::join && !plan.matches_null &&
+      std::ranges::count(values, Value::null, &Value::kind) > 0)
+    return;
   if (auto keys = keys_for(plan, values)) {
     Lookups& lookups = memory_->lookups[plan.column];
     if (keys->empty()) return;
     if (plan.access == Plan::keys) {
-      drop_repeats(*keys);
-      return walk(std::make_shared<HeldRows>(find_all(*lookups.finder, std::move(*keys)), false));
+      const bool is_again = std::exchange(lookups.list, *keys) == *keys;
+      if (!is_again || !lookups.listed->keep_all()) {
+        drop_repeats(*keys);
+        lookups.listed = std::make_shared<HeldRows>(find_all(*lookups.finder, std::move(*keys)), is_again);
+      }
+      return walk(lookups.listed);
     }
     if (!lookups.keys.contains(keys->front())) look_up(lookups, plan.column, keys->front());
     ++lookups.uses;
-    return follow(lookups.rows, *lookups.index, values[0]);
+    return follow(lookups.rows, *lookups.index, values);
   }
   // The first pass may be the only one, so it streams.
   if (!hold_whole() || plan.access != Plan::join) return walk(memory_->whole);
-  const auto index = memory_->indexes.try_emplace({plan.column, plan.collation}, *memory_->whole,
-                                                  place_of(plan.column), plan.collation);
-  follow(memory_->whole, index.first->second, values[0]);
+  RowIndex::Parts parts = {{place_of(plan.column), plan.collation}};
+  for (const auto& [column, collation] : plan.more) parts.emplace_back(place_of(column), collation);
+  follow(memory_->whole, memory_->indexes.try_emplace(parts, *memory_->whole, parts).first->second, values);
 }
 
 // Returns whether the table is being gone through again, and so is kept from now on.
@@ -119,7 +129,7 @@ void RowCursor::look_up(Lookups& lookups, int column, const std::string& key) {
   const auto fetch = [&] {
     std::span<const std::string> rest = keys;
     lookups.rows = std::make_shared<HeldRows>(lookups.finder->find(rest), true);
-    lookups.index.emplace(*lookups.rows, place_of(column), Collation::binary);
+    lookups.index.emplace(*lookups.rows, RowIndex::Parts{{place_of(column), Collation::binary}});
     lookups.keys = {keys.begin(), keys.end() - std::ssize(rest)};
   };
   try {
@@ -128,6 +138,7 @@ void RowCursor::look_up(Lookups& lookups, int column, const std::string& key) {
     // A guess may be a key that the user may not read.
     if (keys.size() == 1) throw;
     keys.resize(1);
+    lookups.list.clear();
     lookups.finder = memory_->relation->finder(memory_->read, column, workplace_);
     fetch();
   }
@@ -160,10 +171,10 @@ void RowCursor::walk(std::shared_ptr<HeldRows> rows) {
   batch_ = rows_->batch(0);
 }
 
-void RowCursor::follow(std::shared_ptr<HeldRows> rows, const RowIndex& index, const Value& value) {
+void RowCursor::follow(std::shared_ptr<HeldRows> rows, const RowIndex& index, std::span<const Value> values) {
   rows_ = std::move(rows);
   index_ = &index;
-  entry_ = index.first(value);
+  entry_ = index.first(values);
   settle();
 }
 

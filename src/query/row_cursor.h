@@ -1,7 +1,9 @@
 // One use of a table in a statement. SQLite starts it again for each row of the tables outside it.
 #pragma once
 
+#include <deque>
 #include <map>
+#include <set>
 #include <unordered_set>
 
 #include "query/held_rows.h"
@@ -14,6 +16,7 @@ class RowCursor;
 // What the cursors of one connection share.
 struct Workplace : Surroundings {
   std::vector<const RowCursor*> cursors;
+  std::set<std::string> long_decimals;  // the columns in which one had to be text
 };
 
 class RowCursor {
@@ -24,7 +27,7 @@ class RowCursor {
   ~RowCursor();
 
   // Takes over what a cursor that it replaces has read.
-  void inherit(RowCursor& closing) { std::swap(memory_, closing.memory_); }
+  void inherit(RowCursor& closing) { memories_.swap(closing.memories_); }
 
   void start(const Plan& plan, std::span<const Value> values);
   bool is_at_end() const { return batch_ == nullptr; }
@@ -42,13 +45,15 @@ class RowCursor {
     std::optional<RowIndex> index;
     std::size_t uses = 0;
     std::size_t rows_ahead = 32;
+    std::vector<std::string> list;  // the latest that was given whole, and its rows
+    std::shared_ptr<HeldRows> listed;
   };
 
   struct Memory {
     std::shared_ptr<Relation> relation;
     Read read;
     std::shared_ptr<HeldRows> whole;
-    std::map<std::pair<int, Collation>, RowIndex> indexes;
+    std::map<RowIndex::Parts, RowIndex> indexes;
     std::map<int, Lookups> lookups;
   };
 
@@ -58,11 +63,13 @@ class RowCursor {
   void foresee(const std::string& key, std::size_t count, std::vector<std::string>& keys) const;
   std::size_t place_of(int column) const;
   void walk(std::shared_ptr<HeldRows> rows);
-  void follow(std::shared_ptr<HeldRows> rows, const RowIndex& index, const Value& value);
+  void follow(std::shared_ptr<HeldRows> rows, const RowIndex& index, std::span<const Value> values);
   void settle();
 
   Workplace& workplace_;
-  std::unique_ptr<Memory> memory_;
+  std::shared_ptr<Relation> relation_;
+  std::deque<Memory> memories_;  // the branches of an OR read in different ways
+  Memory* memory_ = nullptr;
   std::shared_ptr<HeldRows> rows_;
   const RowIndex* index_ = nullptr;  // null: all rows in turn
   const RowIndex::Entry* entry_ = nullptr;

@@ -31,8 +31,8 @@ class SqlSession::Engine {
         throw UsageError(Problem{.what = "tables are made by naming them in a query"});
       return bound_.back().relation;
     };
-    host_.workplace.on_misfit = [this](const std::string& table, Problem problem) {
-      ++misfits_.try_emplace(table, 0, std::move(problem)).first->second.first;
+    host_.workplace.on_misfit = [this](const std::string& table, const Problem& problem) {
+      ++misfits_.try_emplace(table, 0, problem).first->second.first;
     };
     sqlite3* connection = nullptr;
     const int code =
@@ -56,12 +56,29 @@ class SqlSession::Engine {
     std::string text = query::to_sqlite(written, catalog_name_);
     const std::vector<std::string_view> tokens = query::tokens_of(text);
     if (Table listing = query::answer_listing(tokens, tables_, stop)) return {std::move(listing)};
+    const auto has_word = [&](std::string_view word) {
+      return std::ranges::any_of(tokens, [&](std::string_view token) { return fold_name(token) == word; });
+    };
+    host_.takes_lists = !has_word("collate");
+    if (tokens.size() > 1 && fold_name(tokens[0]) == "create" && fold_name(tokens[1]) == "view")
+      throw UsageError(
+          Problem{.what = "only a temporary view can use these tables", .fix = "write CREATE TEMP VIEW"});
     if (tokens.size() > 1 && fold_name(tokens[0]) == "explain") {
       const bool is_spelt_out = tokens.size() > 3 && fold_name(tokens[1]) == "query";
       return {
           explain(prepare(fmt::format("EXPLAIN QUERY PLAN {}", tokens[is_spelt_out ? 3 : 1].data())).get())};
     }
-    SqlResult result{select(prepare(text).get())};
+    const Statement statement = prepare(text);
+    if (!bound_.empty() && (fold_name(tokens[0]) == "drop" || fold_name(tokens[0]) == "alter"))
+      throw UsageError(Problem{.what = bound_[0].name + " can only be read"});
+    // SQLite declares the columns of a union as those of one branch.
+    SqlResult result{select(statement.get(), !has_word("union"))};
+    for (const std::string& column : std::exchange(host_.workplace.long_decimals, {})) {
+      result.notes.push_back(fmt::format(
+          "{} has values of over 15 digits, which are text so as to stay exact; to sort them, or to compare "
+          "an expression of them, write CAST({} AS REAL)",
+          quote(column), sql_name(column)));
+    }
     for (const auto& [table, misfits] : misfits_) {
       const auto& [count, first] = misfits;
       result.notes.push_back(count == 1
@@ -197,11 +214,11 @@ class SqlSession::Engine {
     return code == SQLITE_ROW;
   }
 
-  Table select(sqlite3_stmt* statement) {
+  Table select(sqlite3_stmt* statement, bool keeps_types) {
     const int count = sqlite3_column_count(statement);
     query::ResultRows rows;
     for (int i = 0; i < count; ++i) {
-      const char* declared = sqlite3_column_decltype(statement, i);
+      const char* declared = keeps_types ? sqlite3_column_decltype(statement, i) : nullptr;
       rows.add_column(sqlite3_column_name(statement, i),
                       declared != nullptr ? query::declared_type(declared) : nullptr);
     }

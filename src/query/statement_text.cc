@@ -36,10 +36,7 @@ std::string to_sqlite(std::string_view text, const std::string& catalog) {
   const char* copied = tokens.empty() ? text.end() : tokens[0].begin();
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     if (!is_dot(i + 1)) continue;
-    const std::string before = i > 0 ? fold_name(tokens[i - 1]) : "";
-    const bool starts_table =
-        before == "from" || before == "join" || before == "describe" || before == "desc";
-    if (is_dot(i + 3) && starts_table && fold_name(unquoted(tokens[i])) == fold_name(catalog)) {
+    if (is_dot(i + 3) && (i == 0 || !is_dot(i - 1)) && fold_name(unquoted(tokens[i])) == fold_name(catalog)) {
       result.append(copied, tokens[i].begin());
       copied = tokens[i + 1].end();
     } else if (fold_name(tokens[i]) == "default") {

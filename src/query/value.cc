@@ -6,15 +6,18 @@
 #include <cmath>
 
 #include <arrow/array.h>
+#include <arrow/array/util.h>
 #include <arrow/extension/json.h>
+#include <arrow/scalar.h>
 #include <arrow/util/decimal.h>
 #include <fmt/format.h>
 #include <simdjson.h>
 #include <xxhash.h>
 
+#include "core/arrow_status.h"
 #include "core/json_text.h"
 #include "core/names.h"
-#include "core/parse.h"
+#include "core/parse_time.h"
 
 namespace edgemill::query {
 namespace {
@@ -31,18 +34,37 @@ std::optional<Number> read_number(std::string_view text) {
   return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
-// What SQLite holds such a decimal as, with no loss.
-Value::Kind kind_of_decimal(const arrow::DataType& type) {
-  const auto& decimal = static_cast<const arrow::DecimalType&>(type);
-  if (decimal.scale() == 0 && decimal.precision() <= 18) return Value::integer;
-  return decimal.precision() <= 15 ? Value::real : Value::text;
+// A number wherever that loses nothing.
+Value decimal_value(std::string_view text) {
+  constexpr int exact_digits = 15;
+  const std::string_view trimmed =
+      text.find('.') == std::string_view::npos ? text : text.substr(0, text.find_last_not_of('0') + 1);
+  if (const auto whole =
+          read_number<std::int64_t>(trimmed.substr(0, trimmed.size() - (trimmed.ends_with('.') ? 1 : 0))))
+    return {.kind = Value::integer, .whole = *whole};
+  const std::string_view significant = trimmed.substr(trimmed.find_first_of("123456789"));
+  if (std::ranges::count_if(significant, is_digit) > exact_digits)
+    return {.kind = Value::text, .bytes = text};
+  return {.kind = Value::real, .number = read_number<double>(text).value()};
 }
 
-// With no T or Z, and none of the zeros that end it, so that bytes order it.
+bool has_offset(std::string_view text) {
+  return text.size() > 11 && text.find_first_of("+-", 11) != std::string_view::npos;
+}
+
+// In UTC, with no T or Z, and none of the zeros that end it, so that bytes order it.
 std::string plain_instant(std::string_view written) {
   constexpr std::size_t date_size = 10;
   std::string text(written.substr(0, written.size() - (written.ends_with('Z') ? 1 : 0)));
   if (text.size() <= date_size) return text;
+  static const TimeParser parser({});
+  ZonePeriod period;
+  if (std::int64_t time = 0; has_offset(text) && parser.timestamp(text, period, time) == Parsed::ok) {
+    text.clear();
+    append_text(text, *require(arrow::MakeArrayFromScalar(arrow::TimestampScalar(time, timestamp_type()), 1)),
+                0);
+    text.pop_back();
+  }
   if (text[date_size] == 'T') text[date_size] = ' ';
   text.resize(std::max(text.find_last_not_of("0:. ") + 1, date_size));
   return text;
@@ -101,16 +123,13 @@ Value value_at(const arrow::Array& array, std::int64_t row, std::string& scratch
   scratch.clear();
   append_text(scratch, array, row);
   // Through its spelling, a float32 of 0.1 equals the 0.1 of a query.
-  const Value::Kind kind = id == arrow::Type::FLOAT        ? Value::real
-                           : id == arrow::Type::DECIMAL128 ? kind_of_decimal(*array.type())
-                                                           : Value::text;
-  if (kind == Value::integer) return {.kind = kind, .whole = read_number<std::int64_t>(scratch).value()};
-  if (kind == Value::real) return {.kind = kind, .number = read_number<double>(scratch).value()};
+  if (id == arrow::Type::FLOAT) return {.kind = Value::real, .number = read_number<double>(scratch).value()};
+  if (id == arrow::Type::DECIMAL128) return decimal_value(scratch);
   if (id == arrow::Type::TIMESTAMP) {
     scratch[scratch.find('T')] = ' ';
     scratch.pop_back();
   }
-  return {.kind = kind, .bytes = scratch};
+  return {.kind = Value::text, .bytes = scratch};
 }
 
 std::string text_of(const Value& value) {
@@ -130,12 +149,9 @@ std::string declaration(const arrow::DataType& type) {
     case arrow::Type::DENSE_UNION: return "BLOB";
     case arrow::Type::STRING:
     case arrow::Type::FIXED_SIZE_BINARY: return "TEXT";
-    case arrow::Type::DATE32: return "TEXT_date";
-    case arrow::Type::TIMESTAMP: return fmt::format("TEXT_timestamp COLLATE {}", instant_collation);
-    case arrow::Type::DECIMAL128:
-      return kind_of_decimal(type) != Value::text
-                 ? type_name(type)
-                 : fmt::format("TEXT_{} COLLATE {}", type_name(type), decimal_collation);
+    case arrow::Type::DATE32:
+    case arrow::Type::TIMESTAMP: return fmt::format("TEXT_{} COLLATE {}", type_name(type), instant_collation);
+    case arrow::Type::DECIMAL128: return fmt::format("{} COLLATE {}", type_name(type), decimal_collation);
     default: return "TEXT_json";
   }
 }
@@ -156,6 +172,7 @@ std::optional<Collation> find_collation(std::string_view name) {
 }
 
 int compare_instants(std::string_view left, std::string_view right) {
+  if (left.size() == right.size() && left.size() <= 10) return left.compare(right);
   return plain_instant(left).compare(plain_instant(right));
 }
 
@@ -177,13 +194,8 @@ std::optional<std::int64_t> integer_of(const Value& value) {
 
 std::uint64_t hash_value(const Value& value, Collation collation) {
   if (value.kind == Value::text && collation != Collation::binary) {
-    std::string plain = collation == Collation::instant ? plain_instant(value.bytes) : fold_name(value.bytes);
-    if (const auto decimal = collation == Collation::decimal ? read_decimal(value.bytes) : std::nullopt) {
-      plain = decimal->ToIntegerString();
-      place_decimal_point(plain, 0, 38);
-      plain.resize(plain.find_last_not_of('0') + 1);
-      if (plain.ends_with('.')) plain.pop_back();
-    }
+    const std::string plain =
+        collation == Collation::instant ? plain_instant(value.bytes) : fold_name(value.bytes);
     return hash_value({.kind = Value::text, .bytes = plain}, Collation::binary);
   }
   const Value number = as_number(value);

@@ -54,6 +54,7 @@ def logins(server: Server, program: Program) -> None:
     assert "the login was refused" in message and "wr0ng" not in message
     write_catalog(program, server.port, "redis.database-index=99")
     assert "check redis.database-index" in refusal(program, TOTALS, 1)
+    assert "not a URL" in program.run("sql", TOTALS, "--catalog", f"redis://a:{PASSWORD}@b", status=2).stderr
     closed = free_ports(1)[0]
     write_catalog(program, closed)
     assert f"127.0.0.1:{closed}" in refusal(program, TOTALS, 1)

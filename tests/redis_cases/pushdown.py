@@ -75,6 +75,7 @@ def condition(dice: random.Random, keys: list[str], alias: str, depth: int = 0) 
             f"{column} = {literal(value())}",
             f"{column} = {literal(str(value()).upper())} COLLATE NOCASE",
             f"{column} IN ({', '.join(literal(value()) for _ in range(dice.randint(2, 30)))}, NULL)",
+            f"{column} IN (SELECT upper(other) COLLATE NOCASE FROM s)",
             f"{column} NOT IN ({literal(value())})",
             f"{column} IN (SELECT {dice.choice(['other', 'n', 'tail'])} FROM {dice.choice(TABLES)})",
             f"{column} LIKE {literal(dice.choice([start, start.swapcase()]).replace('É', 'é') + '%')}",
@@ -88,13 +89,15 @@ def condition(dice: random.Random, keys: list[str], alias: str, depth: int = 0) 
 
 def random_query(dice: random.Random, keys: list[str]) -> str:
     first, second = dice.choice(TABLES), dice.choice(TABLES)
-    where = condition(dice, keys, "a")
+    where, inner = condition(dice, keys, "a"), condition(dice, keys, "b")
     link = dice.choice(
         [
             "b._key = a.other",
             f"b._key = '{second}:' || a.tail",
             "b.tail = a.tail",
             "b.tail = a.n",
+            "b.other IS a.other AND b.n = a.n",
+            f"(b._key = a.other OR (b._key LIKE '{second}:a%' AND b.n = a.n))",
             "b.short = a.short AND b.n = a.n",
             "(b._key = a.other OR b.other = a._key)",
         ]
@@ -104,9 +107,9 @@ def random_query(dice: random.Random, keys: list[str]) -> str:
         [
             f"SELECT {dice.choice(['_key', '_key, n', 'other', 'count(*)'])} FROM {first} a WHERE {where}",
             f"SELECT _key, n FROM {first} a WHERE {where} ORDER BY _key LIMIT 5 OFFSET 2",
-            f"SELECT count(*) FROM (SELECT n FROM {first} LIMIT {dice.randint(0, 300)} OFFSET {dice.randint(0, 9)})",
+            f"SELECT count(*) FROM (SELECT n FROM {first} LIMIT {dice.randint(0, 300)} OFFSET 3)",
             f"SELECT a._key, b.n FROM {first} a {join} {second} b ON {link} WHERE {where} OR a._key IS NULL",
-            f"SELECT a._key, b._key FROM {first} a {join} {second} b ON {link} AND {condition(dice, keys, 'b')}",
+            f"SELECT a._key, b._key FROM {first} a {join} {second} b ON {link} AND {inner}",
             f"SELECT _key, (SELECT max(b.n) FROM {second} b WHERE {link}) FROM {first} a WHERE {where}",
         ]
     )
@@ -155,5 +158,12 @@ def fewer_commands(server: Server, program: Program) -> None:
         "SELECT count(*) FROM wanted WHERE EXISTS (SELECT 1 FROM t WHERE t.n + 0 = wanted.n)",
     ):
         expect(calls(text, [(matches,)])["scan"], counting["scan"])
+    either = "t.k = 't:' || wanted.n OR (t.k LIKE 't:1%' AND t.n = wanted.n)"
+    assert (
+        calls(f"SELECT count(t.n) FROM wanted LEFT JOIN t ON {either}", [(matches,)])["scan"]
+        <= counting["scan"]
+    )
+    fixed = calls("SELECT count(t.n) FROM wanted LEFT JOIN t ON t.k IN ('t:1', 't:2')", [(6000,)])
+    assert fixed["mget"] + fixed["get"] <= 2
     plan = program.run("sql", "EXPLAIN SELECT b.n FROM t a JOIN t b ON b.k = 't:' || a.n", *CATALOG).stdout
     assert "look up k = a value, in batches" in plan

@@ -14,8 +14,8 @@ namespace {
 using avro::Kind;
 using avro::Node;
 
-const Node& chosen(const Node& type, avro::Input& input) {
-  return type.kind == Kind::choice ? *type.branches[input.branch(type)] : type;
+const Node* chosen(const Node* type, avro::Input& input) {
+  return type->kind == Kind::choice ? type->branches[input.branch(*type)] : type;
 }
 
 bool add_value(const Node& type, avro::Input& input, Cells& cells) {
@@ -53,7 +53,7 @@ class AvroDecoder final : public Decoder {
 
   std::string add(Cells& cells) override {
     avro::Input input(record_);
-    const Node* type = &chosen((reader_ ? reader_ : writer_)->root(), input);
+    const Node* type = chosen(&(reader_ ? reader_ : writer_)->root(), input);
     for (const std::string& step : cells.field().path) {
       const auto field = std::ranges::find(type->fields, step, &avro::Field::name);
       if (field == type->fields.end()) {
@@ -62,7 +62,7 @@ class AvroDecoder final : public Decoder {
       }
       std::for_each(type->fields.begin(), field,
                     [&](const avro::Field& earlier) { input.skip(*earlier.type); });
-      type = &chosen(*field->type, input);
+      type = chosen(field->type, input);
     }
     return add_value(*type, input, cells)
                ? ""

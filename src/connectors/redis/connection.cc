@@ -34,7 +34,8 @@ void add_count(std::string& out, char mark, std::size_t count) {
 std::pair<std::string, std::string> explain(std::string_view error) {
   if (error.starts_with("WRONGPASS") || error.starts_with("ERR invalid password") ||
       error.starts_with("ERR AUTH"))
-    return {"the login was refused", "check redis.user and redis.password"};
+    return {"the login was refused",
+            "check the user and the password: in a catalog, redis.user and redis.password"};
   if (error.starts_with("NOAUTH"))
     return {"the server wants a password",
             fmt::format("set redis.password, or {} in the environment", password_variable)};

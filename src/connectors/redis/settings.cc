@@ -163,6 +163,10 @@ fs::path find_beside(const fs::path& file, const fs::path& folder, const fs::pat
 }
 
 Settings read_settings(const fs::path& file, const fs::path& folder) {
+  // The rest of a URL may hold a password.
+  if (file.string().find("://") != std::string::npos)
+    throw UsageError(
+        Problem{.what = "a catalog is a file, not a URL", .fix = "`edgemill init redis://HOST` writes one"});
   Reader reader(file);
   Settings settings{.file = file};
   if (fold_name(reader.text("connector.name").value_or("redis")) != "redis")

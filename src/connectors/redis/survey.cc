@@ -75,7 +75,7 @@ Keys sample_keys(Servers& servers, std::vector<std::string>& notes) {
 // The first word of a key, and its second too where that names a kind of key and more follows.
 std::map<std::string, Keys> group_by_prefix(const Keys& keys) {
   constexpr std::size_t most_kinds = 20;
-  static const RE2 shape(R"(([^:]+:)(?:([A-Za-z_][A-Za-z_-]*:).)?)", RE2::Latin1);
+  static const RE2 shape(R"(([^:{][^:]*:)(?:([A-Za-z_][A-Za-z_-]*:).)?)", RE2::Latin1);
   std::map<std::string, std::set<std::string>> kinds;
   std::string first;
   std::string second;
@@ -114,6 +114,9 @@ void add_table(Servers& servers, const std::string& prefix, bool is_hash, Keys k
   if (schema.empty()) schema = "default";
   RE2::GlobalReplace(&name, R"([^\pL\pN]+)", "_");
   RE2::GlobalReplace(&schema, R"([^\pL\pN]+)", "_");
+  // SQLite keeps these names for itself.
+  if (schema == "temp" || schema == "main") schema += '_';
+  if (name.starts_with("sqlite_")) name.insert(0, "_");
   const auto is_taken = [&](const SurveyedTable& other) {
     return other.table->full_name() == schema + '.' + name;
   };

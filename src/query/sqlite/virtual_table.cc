@@ -1,7 +1,6 @@
 #include "query/sqlite/virtual_table.h"
 
 #include <algorithm>
-#include <array>
 #include <deque>
 #include <ranges>
 #include <set>
@@ -123,25 +122,26 @@ void choose(const VirtualTable& table, sqlite3_index_info& offer) {
   std::vector<int> constraints;
   for (int i = 0; read.pushes_down && i < offer.nConstraint; ++i) {
     const auto& constraint = offer.aConstraint[i];
-    const bool is_equality = constraint.op == SQLITE_INDEX_CONSTRAINT_EQ;
+    const bool is_equality =
+        constraint.op == SQLITE_INDEX_CONSTRAINT_EQ || constraint.op == SQLITE_INDEX_CONSTRAINT_IS;
     const bool is_like = constraint.op == SQLITE_INDEX_CONSTRAINT_LIKE;
     if (constraint.usable == 0 || constraint.iColumn < 0 ||
         !(is_equality || is_like || constraint.op == SQLITE_INDEX_CONSTRAINT_GLOB))
       continue;
     const Condition::Test test = !is_equality ? (is_like ? Condition::like : Condition::glob)
-                                 : sqlite3_vtab_in(&offer, i, -1) != 0 ? Condition::is_in
-                                                                       : Condition::equals;
+                                 : sqlite3_vtab_in(&offer, i, -1) != 0         ? Condition::is_in
+                                 : constraint.op == SQLITE_INDEX_CONSTRAINT_IS ? Condition::is
+                                                                               : Condition::equals;
+    if (test == Condition::is_in && !table.host.takes_lists) continue;
     conditions.push_back(
         {constraint.iColumn, test, find_collation(sqlite3_vtab_collation(&offer, i)), constant_of(offer, i)});
     constraints.push_back(i);
   }
   if (read.pushes_down) read.limit = limit_of(offer);
   const Choice choice = choose_plan(relation, std::move(read), conditions);
-  if (choice.condition) {
-    const int constraint = constraints[*choice.condition];
-    offer.aConstraintUsage[constraint].argvIndex = 1;
-    if (choice.plan.is_list) sqlite3_vtab_in(&offer, constraint, 1);
-  }
+  for (int place = 0; const std::size_t condition : choice.conditions)
+    offer.aConstraintUsage[constraints[condition]].argvIndex = ++place;
+  if (choice.plan.is_list) sqlite3_vtab_in(&offer, constraints[choice.conditions[0]], 1);
   offer.idxStr = sqlite3_mprintf("%s", to_text(choice.plan, relation).c_str());
   if (offer.idxStr == nullptr) throw std::bad_alloc();
   offer.needToFreeIdxStr = 1;
@@ -188,9 +188,9 @@ int filter(sqlite3_vtab_cursor* base, int /*number*/, const char* plan_text, int
     table_of(base->pVtab).just_opened = nullptr;
     if (cursor.plan_text != plan_text) cursor.plan = parse_plan(plan_text);
     cursor.plan_text = plan_text;
-    if (!cursor.plan.is_list)
-      return cursor.rows.start(cursor.plan, std::array{count > 0 ? from_sqlite(arguments[0]) : Value()});
-    std::vector<Value> values;
+    std::vector<Value> values(cursor.plan.is_list ? 0 : count);
+    std::transform(arguments, arguments + values.size(), values.begin(), from_sqlite);
+    if (!cursor.plan.is_list) return cursor.rows.start(cursor.plan, values);
     std::deque<std::string> texts;
     sqlite3_value* item = nullptr;
     int code = sqlite3_vtab_in_first(arguments[0], &item);

@@ -17,6 +17,7 @@ struct Host {
   std::function<std::shared_ptr<Relation>(const std::vector<std::string>& arguments)> open;
   Workplace workplace;
   bool pushes_down = true;
+  bool takes_lists = true;     // SQLite does not tell the collation of an IN (SELECT ... COLLATE ...)
   std::exception_ptr failure;  // behind the latest error that SQLite was given
 };
 
