@@ -85,7 +85,7 @@ $(ENV)/environment.yml: environment.yml
 	@cmp -s $< $@ || scripts/create-environment "$(abspath $(@D))" $<
 	@cp $< $@
 
-.env-servers/%/servers.yml: tests/servers-%.yml | .env-servers/servers.yml
+.env-servers/%/servers.yml: tests/servers-%.yml .env-servers/servers.yml
 	@cmp -s $< $@ || scripts/create-environment "$(abspath $(@D))" $<
 	@cp $< $@
 

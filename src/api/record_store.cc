@@ -168,6 +168,7 @@ class RecordStore::Engine {
 
   std::int64_t remove(const RecordQuery& query) {
     std::vector<std::string> cleared;
+    cleared.reserve(query.fields.size());
     for (const std::string& field : query.fields)
       cleared.push_back(name_of(table_.column_of(field)) + " = NULL");
     if (query.limit > 0)
