@@ -21,8 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void run_statement(SqlSession& session, const std::string& statement, const OutputOptions& output) {
-  const SqlResult result = session.run(statement, output.stop);
+void show(const SqlResult& result, const OutputOptions& output) {
   if (result.rows) write_rows(result.rows, output);
   tell_notes(result.notes);
 }
@@ -39,8 +38,7 @@ void run_script(SqlSession& session, std::string text, OutputOptions output) {
     if (result.rows && std::exchange(has_written, true) && !output.file.empty() && output.file != "-")
       throw DataError(Problem{.what = "a second statement gives rows, and -o holds those of the first",
                               .fix = "run each by itself"});
-    if (result.rows) write_rows(result.rows, output);
-    tell_notes(result.notes);
+    show(result, output);
   }
 }
 
@@ -94,7 +92,7 @@ void run_prompt(SqlSession& session, OutputOptions output) {
     try {
       const Interruptible running;
       output.stop = running.token();
-      for (const std::string& statement : *statements) run_statement(session, statement, output);
+      for (const std::string& statement : *statements) show(session.run(statement, output.stop), output);
     } catch (const Error& error) {
       for (const Problem& problem : error.problems()) tell("error: " + to_string(problem));
     }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "connectors/sql/connection.h"
 #include "core/names.h"
 #include "query/sqlite/virtual_table.h"
 #include "query/tables.h"
@@ -46,9 +47,8 @@ std::shared_ptr<Tables> open_tables(Options options) {
   return std::make_shared<Tables>(std::move(opened));
 }
 
-std::string option_text(const std::string& name, std::string value) {
-  RE2::GlobalReplace(&value, "'", "''");
-  return fmt::format("{}='{}'", name, value);
+std::string option_text(const std::string& name, const std::string& value) {
+  return name + '=' + sql::standard_literal(value);
 }
 
 class Extension {

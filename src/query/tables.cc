@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 #include <re2/re2.h>
 
+#include "connectors/sql/connection.h"
 #include "core/names.h"
 #include "query/relations.h"
 #include "store/catalog.h"
@@ -103,10 +104,6 @@ std::shared_ptr<Relation> Tables::open(const TableName& table, const std::stop_t
   }
 }
 
-std::string sql_name(std::string_view name) {
-  std::string quoted = "\"";
-  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
+std::string sql_name(std::string_view name) { return sql::Dialect().quote(name); }
 
 }  // namespace edgemill::query

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cmath>
 
 #include <arrow/array.h>
@@ -17,6 +16,7 @@
 #include "core/arrow_status.h"
 #include "core/json_text.h"
 #include "core/names.h"
+#include "core/parse_number.h"
 #include "core/parse_time.h"
 
 namespace edgemill::query {
@@ -30,8 +30,7 @@ const ArrayType& as(const arrow::Array& array) {
 template <class Number>
 std::optional<Number> read_number(std::string_view text) {
   Number value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
+  return parse_number(text, value) == Parsed::ok ? std::optional(value) : std::nullopt;
 }
 
 // A number wherever that loses nothing.
@@ -88,7 +87,6 @@ Value as_number(const Value& value) {
   constexpr std::string_view blanks = " \t\n\v\f\r";
   text = text.substr(0, text.find_last_not_of(blanks) + 1);
   text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  take(text, "+");
   if (const auto whole = read_number<std::int64_t>(text)) return {.kind = Value::integer, .whole = *whole};
   const auto number = read_number<double>(text);
   return number ? Value{.kind = Value::real, .number = *number} : value;

@@ -3,13 +3,12 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
-#include <pugixml.hpp>
 
 #include "core/names.h"
 #include "core/parse.h"
-#include "core/small_file.h"
 #include "edgemill/inject.h"
 #include "formats/properties.h"
+#include "formats/xml_file.h"
 
 namespace edgemill {
 namespace {
@@ -18,14 +17,8 @@ namespace fs = std::filesystem;
 using Properties = std::map<std::string, std::string>;
 
 void add_site_properties(const fs::path& file, Properties& properties) {
-  const std::string text = read_small_file(file);
-  pugi::xml_document document;
-  if (const auto result = document.load_buffer(text.data(), text.size()); !result) {
-    throw UsageError(Problem{.file = file,
-                             .line = std::ranges::count(text.substr(0, result.offset), '\n') + 1,
-                             .what = fmt::format("this is not XML: {}", result.description())});
-  }
-  for (const pugi::xml_node property : document.document_element().children("property"))
+  const XmlFile xml(file);
+  for (const pugi::xml_node property : xml.root().children("property"))
     properties.emplace(trim_blanks(property.child_value("name")), trim_blanks(property.child_value("value")));
 }
 

@@ -13,13 +13,12 @@
 #include <re2/re2.h>
 #include <unicode/locid.h>
 #include <unicode/regex.h>
-#include <pugixml.hpp>
 
 #include "connectors/records/web_page.h"
 #include "core/names.h"
 #include "core/parse.h"
 #include "core/small_file.h"
-#include "edgemill/error.h"
+#include "formats/xml_file.h"
 
 namespace edgemill::nutch {
 namespace {
@@ -177,17 +176,9 @@ void UrlRules::read_filter(const std::filesystem::path& file) {
 }
 
 void UrlRules::read_normalizer(const std::filesystem::path& file) {
-  const std::string text = read_small_file(file);
-  const auto place_of = [&](std::ptrdiff_t offset) {
-    return Problem{.file = file, .line = std::ranges::count(text.substr(0, offset), '\n') + 1};
-  };
-  pugi::xml_document document;
-  if (const auto result = document.load_buffer(text.data(), text.size()); !result)
-    throw UsageError(Problem{.file = file,
-                             .line = place_of(result.offset).line,
-                             .what = fmt::format("this is not XML: {}", result.description())});
-  for (const pugi::xml_node rule : document.document_element().children("regex")) {
-    rewrites_.emplace_back([java = JavaPattern(rule.child_value("pattern"), place_of(rule.offset_debug())),
+  const XmlFile xml(file);
+  for (const pugi::xml_node rule : xml.root().children("regex")) {
+    rewrites_.emplace_back([java = JavaPattern(rule.child_value("pattern"), xml.place(rule.offset_debug())),
                             substitution = std::string(rule.child_value("substitution"))](std::string& url) {
       url = java.replace(url, substitution);
     });

@@ -5,6 +5,7 @@
 
 #include "core/convert.h"
 #include "core/names.h"
+#include "core/whole_source.h"
 #include "formats/records.h"
 
 namespace edgemill {
@@ -78,7 +79,7 @@ class WholeSplit final : public Split {
   std::shared_ptr<const Selection> selection_;
 };
 
-class GraphSource final : public Source {
+class GraphSource final : public WholeSource {
  public:
   explicit GraphSource(Selection selection) : selection_(std::make_shared<Selection>(std::move(selection))) {}
 
@@ -91,16 +92,6 @@ class GraphSource final : public Source {
 
   std::vector<std::shared_ptr<Split>> splits() override { return {std::make_shared<WholeSplit>(selection_)}; }
 
-  // Nothing tells what has changed, so all of it may have.
-  std::vector<Unread> find_unread(const std::vector<std::shared_ptr<Split>>& wanted,
-                                  const Positions& known) override {
-    const std::string& name = selection_->name;
-    return {{.split = wanted.at(0),
-             .name = name,
-             .has_changed = known.contains(name) && known.at(name).rows > 0}};
-  }
-
-  bool has_fixed_order() const override { return false; }
   void refresh() override {}
 
  private:

@@ -6,22 +6,18 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
-#include <pugixml.hpp>
 
 #include "connectors/records/web_page.h"
 #include "core/names.h"
 #include "core/schema.h"
-#include "core/small_file.h"
+#include "formats/xml_file.h"
 
 namespace edgemill::records {
 namespace {
 
-class MappingFile {
+class MappingFile : XmlFile {
  public:
-  explicit MappingFile(const std::filesystem::path& file) : file_(file), text_(read_small_file(file)) {
-    const pugi::xml_parse_result result = document_.load_buffer(text_.data(), text_.size());
-    if (!result) refuse(result.offset, fmt::format("this is not XML: {}", result.description()));
-  }
+  explicit MappingFile(const std::filesystem::path& file) : XmlFile(file) {}
 
   void read(Mapping& mapping) const {
     const avro::Node& record = mapping.schema.root();
@@ -53,7 +49,7 @@ class MappingFile {
  private:
   pugi::xml_node find_class(const std::string& name) const {
     std::vector<std::string> names;
-    for (const pugi::xml_node element : document_.document_element().children("class")) {
+    for (const pugi::xml_node element : root().children("class")) {
       if (names.emplace_back(element.attribute("name").as_string()) == name) return element;
     }
     refuse(0, "no class is named " + quote(name), suggest(name, names, "classes"));
@@ -75,17 +71,6 @@ class MappingFile {
       refuse(element.offset_debug(), quote(column.sql_type) + " is no type of SQL");
     return column;
   }
-
-  [[noreturn]] void refuse(std::ptrdiff_t offset, const std::string& what,
-                           const std::string& fix = "") const {
-    const auto before = std::string_view(text_).substr(0, std::max<std::ptrdiff_t>(offset, 0));
-    throw UsageError(
-        Problem{.file = file_, .line = std::ranges::count(before, '\n') + 1, .what = what, .fix = fix});
-  }
-
-  std::filesystem::path file_;
-  std::string text_;
-  pugi::xml_document document_;
 };
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "connectors/redis/cells.h"
 
-#include <charconv>
 #include <chrono>
 
 #include <arrow/builder.h>
@@ -9,20 +8,10 @@
 #include "core/arrow_status.h"
 #include "core/convert.h"
 #include "core/names.h"
+#include "core/parse_number.h"
 #include "formats/json_tree.h"
 
 namespace edgemill::redis {
-namespace {
-
-template <class Number>
-std::optional<Number> read_number(std::string_view text) {
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  Number value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
-}
-
-}  // namespace
 
 std::string_view cut_text(std::string_view text, std::size_t count) {
   if (text.size() <= count) return text;
@@ -79,11 +68,11 @@ bool Cells::add_spelt(std::string_view text) {
     return converter.accepts(text, *field_.type) && !converter.append(text, *builder_);
   }
   if (id_ == arrow::Type::DOUBLE) {
-    const auto value = read_number<double>(text);
-    return value && add_real(*value);
+    double value = 0;
+    return parse_number(text, value) == Parsed::ok && add_real(value);
   }
-  const auto value = read_number<std::int64_t>(text);
-  return value && add_integer(*value);
+  std::int64_t value = 0;
+  return parse_number(text, value) == Parsed::ok && add_integer(value);
 }
 
 bool Cells::add_time(std::string_view text) {

@@ -12,6 +12,7 @@
 #include "core/names.h"
 #include "core/schema.h"
 #include "core/stopwatch.h"
+#include "core/whole_source.h"
 #include "formats/json_values.h"
 #include "formats/records.h"
 
@@ -141,7 +142,7 @@ class TableSplit final : public Split {
   std::int64_t turn_;
 };
 
-class TableSource final : public Source {
+class TableSource final : public WholeSource {
  public:
   explicit TableSource(Selection selection) : selection_(std::make_shared<Selection>(std::move(selection))) {}
 
@@ -162,17 +163,6 @@ class TableSource final : public Source {
   std::vector<std::shared_ptr<Split>> splits() override {
     return {std::make_shared<TableSplit>(selection_, turn_)};
   }
-
-  // Nothing tells what has changed, so all of it may have.
-  std::vector<Unread> find_unread(const std::vector<std::shared_ptr<Split>>& wanted,
-                                  const Positions& known) override {
-    const std::string& name = selection_->name;
-    return {{.split = wanted.at(0),
-             .name = name,
-             .has_changed = known.contains(name) && known.at(name).rows > 0}};
-  }
-
-  bool has_fixed_order() const override { return false; }
 
   // Following reads the table at most once a second.
   void refresh() override {
