@@ -22,7 +22,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cc)
-list(FILTER library_sources EXCLUDE REGEX "/src/(cli|extension)/")
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|extension|server)/")
 add_library(edgemill SHARED ${library_sources})
 target_include_directories(edgemill PUBLIC include PRIVATE src)
 target_compile_definitions(edgemill PRIVATE EDGEMILL_VERSION="${PROJECT_VERSION}" SQLITE_CORE)
@@ -32,12 +32,14 @@ target_link_libraries(edgemill PRIVATE edgemill_dependencies)
 target_link_options(edgemill INTERFACE LINKER:-rpath-link,${dependency_folder}/mariadb)
 target_precompile_headers(edgemill PRIVATE ${heavy_headers})
 
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
+include(cmake/page.cmake)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc src/server/*.cc)
 add_executable(edgemill_cli ${cli_sources})
 set_target_properties(edgemill_cli PROPERTIES OUTPUT_NAME edgemill)
 target_include_directories(edgemill_cli PRIVATE src)
 target_link_libraries(edgemill_cli PRIVATE edgemill Arrow::arrow_shared CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
-  ${edit_library})
+  ArrowCompute::arrow_compute_shared TBB::tbb ${crypto_library} ${edit_library} ${re2_library})
 
 # Its own copy of the virtual tables must hide from the library's, which calls another SQLite.
 add_library(edgemill_sqlite MODULE src/extension/extension.cc src/query/sqlite/virtual_table.cc)

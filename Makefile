@@ -38,11 +38,16 @@ sources = $(sort $(shell find $(wildcard include src tests examples bench script
 CXX_FILES = $(call sources,*.cc) $(call sources,*.h)
 PYTHON_FILES = $(call sources,*.py)
 
-format: $(ENV)/environment.yml
+console/node_modules/.package-lock.json: console/package-lock.json | $(ENV)/environment.yml
+	@npm --prefix console ci --silent
+
+format: $(ENV)/environment.yml console/node_modules/.package-lock.json
+	@npm --prefix console run --silent format
 	@clang-format -i $(CXX_FILES)
 	@$(if $(PYTHON_FILES),ruff format --quiet $(PYTHON_FILES))
 
-lint: $(ENV)/environment.yml
+lint: $(ENV)/environment.yml console/node_modules/.package-lock.json
+	@npm --prefix console run --silent lint
 	@clang-format --dry-run --Werror $(CXX_FILES)
 	@$(if $(PYTHON_FILES),ruff format --quiet --diff $(PYTHON_FILES) && ruff check --quiet $(PYTHON_FILES))
 	@$(if $(PYTHON_FILES),mypy $(filter-out tests/%,$(PYTHON_FILES)))

@@ -9,6 +9,7 @@ dependencies:
   - ninja
   - ccache
   - mold
+  - nodejs=22  # builds the console's page
   # Libraries
   - libarrow=25
   - libarrow-compute=25
@@ -36,6 +37,7 @@ dependencies:
   - icu
   - liblzma-devel
   - libedit
+  - cpp-httplib
   # Tests and linters
   - gtest
   - clang-tools=22
@@ -51,3 +53,4 @@ dependencies:
   # Independent readers and writers
   - redis-py
   - fastavro
+  - jsonschema

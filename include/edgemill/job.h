@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -67,8 +68,10 @@ struct SourceSpec {
   // An .avsc file. For Avro files, the reader's schema; for a database, that of its records, or "nutch".
   std::string avro_schema;
   std::string gora_mapping;  // for those records
+  // In place of paths: gives the rows, from the first. It is called for each mapping that reads them.
+  std::function<Table()> open_rows;
 
-  bool is_files() const { return url.empty() && catalog.empty(); }
+  bool is_files() const { return url.empty() && catalog.empty() && !open_rows; }
 };
 
 // A column of a source. `a.b` is the field b of the record column a.

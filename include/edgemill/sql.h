@@ -11,6 +11,8 @@ struct SqlOptions {
   std::optional<Graph> graph;
   std::optional<Job> job;
   bool pushes_down = true;  // false: SQLite does all filtering and joining, which gives the same rows
+  bool opens_files = true;  // false: ATTACH, VACUUM INTO and PRAGMA are refused
+  std::optional<std::int64_t> most_rows;  // a statement stops once it has given this many
 };
 
 struct SqlResult {

@@ -12,6 +12,7 @@
 #include "edgemill/records.h"
 #include "edgemill/run.h"
 #include "edgemill/schema.h"
+#include "server/server.h"
 
 namespace edgemill::cli {
 
@@ -102,11 +103,16 @@ void write_rows(const Table& table, const OutputOptions& output);
 std::map<std::string, std::string> read_assignments(const std::vector<std::string>& arguments,
                                                     const std::string& option);
 
+// Reads the arguments, and runs the command that they name.
+Exit run_command_line(int count, const char* const* words);
+
 Exit init_command(const InitArguments& arguments);
 Exit check_command(const JobArguments& job);
 Exit load_command(const JobArguments& job, const LoadArguments& arguments);
 
 Exit datax_command(const DataxArguments& arguments, const LoadArguments& load);
+
+Exit serve_command(server::ServerOptions options, const JobArguments& job);
 
 Exit loader_command(std::vector<std::string> arguments);
 

@@ -4,10 +4,10 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "api/json_report.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
-#include "cli/json_report.h"
 #include "cli/load_messages.h"
 #include "cli/progress_display.h"
 

@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
+#include "api/json_report.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
-#include "cli/json_report.h"
 #include "cli/load_messages.h"
 #include "cli/progress_display.h"
 #include "edgemill/hugegraph_loader.h"

@@ -24,6 +24,8 @@ class SqlSession::Engine {
   explicit Engine(SqlOptions options)
       : catalog_name_(options.catalog.stem()),
         host_{.pushes_down = options.pushes_down},
+        opens_files_(options.opens_files),
+        most_rows_(options.most_rows.value_or(INT64_MAX)),
         tables_(std::move(options)) {
     host_.open = [this](const std::vector<std::string>& arguments) {
       // The number that bind() gave it.
@@ -46,6 +48,7 @@ class SqlSession::Engine {
       return static_cast<std::stop_token*>(stop)->stop_requested() ? 1 : 0;
     };
     sqlite3_progress_handler(connection, 10'000, is_stopped, &host_.workplace.stop);
+    if (!opens_files_) sqlite3_set_authorizer(connection, refuse_files, nullptr);
   }
 
   SqlResult run(const std::string& written, const std::stop_token& stop) {
@@ -114,11 +117,21 @@ class SqlSession::Engine {
     query::Tables& tables;
   };
 
+  // VACUUM INTO asks to attach its file, and some pragmas name a folder or set a limit for the process.
+  static int refuse_files(void* /*data*/, int action, const char* name, const char* /*detail*/,
+                          const char* /*schema*/, const char* /*view*/) {
+    const bool is_file = action == SQLITE_ATTACH && (name == nullptr || std::string_view(name) != ":memory:");
+    return is_file || action == SQLITE_PRAGMA ? SQLITE_DENY : SQLITE_OK;
+  }
+
   void require(int code) {
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) return;
     if (host_.failure) std::rethrow_exception(std::exchange(host_.failure, nullptr));
     throw_if_stopped(host_.workplace.stop);
     if (code == SQLITE_NOMEM) throw std::bad_alloc();
+    if (code == SQLITE_AUTH)
+      throw UsageError(
+          Problem{.what = "ATTACH, VACUUM and PRAGMA are not allowed here", .fix = "use `edgemill sql`"});
     throw DataError(Problem{.what = sqlite3_errmsg(connection_.get())});
   }
 
@@ -222,7 +235,7 @@ class SqlSession::Engine {
       rows.add_column(sqlite3_column_name(statement, i),
                       declared != nullptr ? query::declared_type(declared) : nullptr);
     }
-    while (step(statement)) {
+    for (std::int64_t given = 0; given < most_rows_ && step(statement); ++given) {
       for (int i = 0; i < count; ++i) rows.add(query::from_sqlite(sqlite3_column_value(statement, i)));
     }
     return count > 0 ? std::move(rows).finish() : nullptr;
@@ -252,6 +265,8 @@ class SqlSession::Engine {
 
   std::string catalog_name_;
   query::Host host_;
+  bool opens_files_;
+  std::int64_t most_rows_;
   query::Tables tables_;
   std::vector<Binding> bound_;
   std::vector<std::string> attached_;

@@ -1,8 +1,8 @@
-#include "cli/json_report.h"
+#include "api/json_report.h"
 
 #include <nlohmann/json.hpp>
 
-namespace edgemill::cli {
+namespace edgemill {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -63,4 +63,4 @@ std::string to_json(const GraphInfo& info) {
   return dump(json);
 }
 
-}  // namespace edgemill::cli
+}  // namespace edgemill

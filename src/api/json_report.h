@@ -6,9 +6,9 @@
 #include "edgemill/graph.h"
 #include "edgemill/load.h"
 
-namespace edgemill::cli {
+namespace edgemill {
 
 std::string to_json(const LoadReport& report);
 std::string to_json(const GraphInfo& info);
 
-}  // namespace edgemill::cli
+}  // namespace edgemill
