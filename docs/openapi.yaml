@@ -19,7 +19,7 @@ paths:
 
   /api/job:
     get:
-      summary: A job's text, with ${hidden-N} for each password
+      summary: A job's text, with ${hidden-CODE} for each password
       parameters: [{name: path, in: query, required: true, schema: &text {type: string}}]
       responses: &job_file
         "200": {description: The file, content: {application/json: {schema: {$ref: "#/components/schemas/JobFile"}}}}
@@ -66,14 +66,22 @@ paths:
         "200": {description: They are set, content: {application/json: {schema: {type: object}}}}
         default: *failure
 
-  /api/job/check:
+  /api/job/outline:
     post:
-      summary: Checks a text as if it were saved at that path, as `edgemill check` does
-      requestBody:
+      summary: The sources, mappings and variables of a text, as they are written
+      requestBody: &job_text
         required: true
         content:
           application/json:
             schema: {type: object, required: [path, text], properties: {path: *text, text: *text}}
+      responses:
+        "200": {description: Its parts, content: {application/json: {schema: {$ref: "#/components/schemas/Outline"}}}}
+        default: *failure
+
+  /api/job/check:
+    post:
+      summary: Checks a text as if it were saved at that path, as `edgemill check` does
+      requestBody: *job_text
       responses:
         "200":
           description: Its mistakes or, if it has none, its first mapped rows
@@ -238,7 +246,7 @@ paths:
         required: true
         content:
           application/json:
-            schema: {type: object, required: [graph, vertices], properties: {graph: *text, at: *count, vertices: *names}}
+            schema: {type: object, required: [graph], properties: {graph: *text, at: *count, vertices: *names}}
       responses:
         "200": {description: The subgraph, content: {application/json: {schema: {$ref: "#/components/schemas/Subgraph"}}}}
         default: *failure
@@ -310,8 +318,9 @@ components:
   responses:
     Failure:
       description: >
-        400: a wrong request, path or job. 401: a wrong token. 403: a foreign Host or Origin. 409: the file has
+        400: a wrong request, path or job. 401: a wrong token. 403: a foreign Host or Origin. 404: no such route. 409: the file has
         changed or exists, or the job is running. 413: too large. 422: data could not be read or written.
+        500: a fault of the server.
       content:
         application/json:
           schema:
@@ -362,21 +371,19 @@ components:
 
     Check:
       type: object
-      required: [problems, notes, previews, variables]
+      required: [problems, notes, previews]
       properties:
-        outline: {$ref: "#/components/schemas/Outline"}
         problems: *problems
         notes: *texts
-        variables: {type: object, description: Whether each has a value, additionalProperties: *flag}
         previews:
           type: array
           items: {type: object, required: [mapping, table, rejects], properties: {mapping: *text, table: *table, rejects: *problems}}
 
     Outline:
       type: object
-      description: The job's parts as they are written. It is absent if the text is not YAML.
-      required: [sources, mappings]
+      required: [sources, mappings, variables]
       properties:
+        variables: {type: object, description: Whether each has a value, additionalProperties: *flag}
         sources:
           type: array
           items:

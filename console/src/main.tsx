@@ -51,6 +51,7 @@ function Picker(props: {
 function App(): JSX.Element {
   const [place, setPlace] = useState(currentPlace);
   const [isCreating, setCreating] = useState(false);
+  const [edited, setEdited] = useState<string[]>([]);
   const [saves, setSaves] = useState(0);
   useEffect(() => addEventListener("hashchange", () => setPlace(currentPlace())), []);
   const runs = useRuns();
@@ -63,7 +64,14 @@ function App(): JSX.Element {
   const workspace = (known.current = listing.value ?? known.current);
 
   const view = place.view && place.view in views ? place.view : "design";
-  const job = workspace?.jobs.find(({ path }) => path === place.job) ?? workspace?.jobs[0];
+  // One with edits stays, even if its file has gone.
+  const jobs = [
+    ...(workspace?.jobs ?? []),
+    ...edited
+      .filter((path) => !workspace?.jobs.some((each) => each.path === path))
+      .map((path) => ({ path, graph: "" })),
+  ];
+  const job = jobs.find(({ path }) => path === place.job) ?? jobs[0];
   const graph = [place.graph, job?.graph, workspace?.graphs[0]].find((path) =>
     workspace?.graphs.includes(path ?? ""),
   );
@@ -110,7 +118,7 @@ function App(): JSX.Element {
             ) : (
               <Picker
                 name="Job"
-                choices={workspace.jobs.map(({ path }) => path)}
+                choices={jobs.map(({ path }) => path)}
                 value={job?.path}
                 onChange={(path) => go({ job: path, graph: "" })}
               />
@@ -134,10 +142,14 @@ function App(): JSX.Element {
             files={workspace?.files ?? []}
             isShown={view === "design" && path === job?.path}
             stamp={runs.stamp}
+            onEdited={(isEdited) =>
+              setEdited((last) => [...last.filter((other) => other !== path), ...(isEdited ? [path] : [])])
+            }
             onSaved={() => setSaves((count) => count + 1)}
             onLoad={async (options) => {
               await runs.start({ job: path, ...options });
               go({ view: "runs" });
+              document.querySelector<HTMLElement>("nav a[href*='view=runs']")?.focus();
             }}
           />
         ))}
@@ -147,6 +159,7 @@ function App(): JSX.Element {
             job={job.path}
             graph={workspace?.graphs.includes(job.graph) ? job.graph : undefined}
             runs={runs}
+            isEdited={edited.includes(job.path)}
             exploring={address({ view: "explore", graph: job.graph })}
           />
         )}

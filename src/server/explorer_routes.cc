@@ -62,6 +62,9 @@ class Explorer {
   // The limit is shared out, so that a label with many edges does not crowd out the others.
   Json neighbours() const {
     const Vertex vertex = require_vertex("label", "id");
+    if (const std::string direction = request_.optional_text("direction").value_or("in");
+        direction != "in" && direction != "out")
+      throw UsageError(Problem{.what = "\"direction\" must be out or in"});
     std::vector<Group> groups = groups_of(vertex);
     std::erase_if(groups, [&](const Group& group) {
       return request_.optional_text("edge").value_or(group.label) != group.label ||

@@ -25,8 +25,14 @@ Json list_workspace(Workspace& workspace) {
 
 Json file_json(const workspace::JobFile& file) { return {{"text", file.text}, {"revision", file.revision}}; }
 
-Json outline_json(const Job& job) {
-  Json outline = {{"sources", Json::array()}, {"mappings", Json::array()}};
+// It opens no source, so it is quick even when a check is not.
+Json outline_job(const Workspace& workspace, const Request& request) {
+  const std::string path = request.text("path");
+  const std::string text = request.text("text");
+  const Job job = Workspace::outline(path, text);
+  Json outline = {{"sources", Json::array()},
+                  {"mappings", Json::array()},
+                  {"variables", workspace.variables_of(path, text)}};
   for (const SourceSpec& source : job.sources)
     outline["sources"].push_back(
         {{"name", source.name}, {"line", source.line}, {"url", source.url}, {"client", source.client}});
@@ -49,13 +55,8 @@ Json outline_json(const Job& job) {
 Json check_job(Workspace& workspace, const Request& request) {
   const std::string path = request.text("path");
   const std::string text = request.text("text");
-  Json answer = {{"problems", Json::array()},
-                 {"notes", Json::array()},
-                 {"previews", Json::array()},
-                 {"variables", Json::object()}};
+  Json answer = {{"problems", Json::array()}, {"notes", Json::array()}, {"previews", Json::array()}};
   try {
-    answer["outline"] = outline_json(Workspace::outline(path, text));
-    answer["variables"] = workspace.variables_of(path, text);
     const CheckReport report = check(workspace.open_job(path, text), preview_rows);
     answer["notes"] = notes_json(workspace, report.notes);
     for (const MappingPreview& mapping : report.mappings)
@@ -109,6 +110,9 @@ void add_job_routes(Routes& routes, Workspace& workspace) {
   routes.json["PUT /api/job/variables"] = [&](const Request& request) {
     workspace.set_variables(request.text("path"), request.text_map("values"));
     return Json::object();
+  };
+  routes.json["POST /api/job/outline"] = [&](const Request& request) {
+    return outline_job(workspace, request);
   };
   routes.json["POST /api/job/check"] = [&](const Request& request) { return check_job(workspace, request); };
   routes.json["POST /api/job/sample"] = [&](const Request& request) {

@@ -3,7 +3,6 @@
 
 #include <unistd.h>
 
-#include <array>
 #include <condition_variable>
 #include <cstdlib>
 #include <fstream>
@@ -13,15 +12,14 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <httplib.h>
 #include <openssl/crypto.h>
-#include <openssl/rand.h>
 #include <re2/re2.h>
 
 #include "core/names.h"
 #include "server/json_values.h"
 #include "server/page.h"
+#include "workspace/job_secrets.h"
 
 namespace edgemill::server {
 namespace {
@@ -29,13 +27,6 @@ namespace {
 constexpr std::size_t most_body_bytes = std::size_t{5} << 20;
 constexpr int most_nesting = 8;
 constexpr int most_keys = 5000;
-
-std::string make_token() {
-  std::array<unsigned char, 16> bytes{};
-  if (RAND_bytes(bytes.data(), bytes.size()) != 1)
-    throw IoError(Problem{.what = "the system gave no random bytes"});
-  return fmt::format("{:02x}", fmt::join(bytes, ""));
-}
 
 Json fields_of(const httplib::Request& request) {
   Json fields = Json::object();
@@ -187,6 +178,8 @@ class Server {
       fail(response, 400, error.problems());
     } catch (const Error& error) {
       fail(response, 422, error.problems());
+    } catch (const std::filesystem::filesystem_error& error) {
+      fail(response, 422, {{.file = error.path1().filename(), .what = error.code().message()}});
     } catch (const std::exception& error) {
       fail(response, 500, {{.what = error.what()}});
     }
@@ -223,7 +216,7 @@ class Server {
   }
 
   const ServerOptions& options_;
-  const std::string token_ = make_token();
+  const std::string token_ = workspace::random_hex();
   Workspace workspace_;
   Routes routes_;
   httplib::Server http_;

@@ -46,7 +46,7 @@ void require_database(const std::string& url, const sql::Settings& client, const
   const sql::Address address = sql::parse_address(url, client, folder);
   if (address.brand != sql::Brand::sqlite) return;
   if (address.get("database") != ":memory:") require_data_file(address.get("database"));
-  static const RE2 opens_file(R"((?i)\b(attach|vacuum|pragma)\b)");
+  static const RE2 opens_file(R"((?is)(^|;)(\s|\x{FEFF}|--[^\n]*\n|/\*.*?\*/)*(attach|vacuum|pragma)\b)");
   for (const std::string& statement : statements) {
     if (RE2::PartialMatch(statement, opens_file))
       refuse("ATTACH, VACUUM and PRAGMA could leave the served folder");
@@ -88,16 +88,20 @@ void require_inside(const fs::path& path) {
 }
 
 bool is_job_text(const fs::path& file, std::string_view text) {
-  static const RE2 yaml(R"((?m)(?:^\x{FEFF}?|[{,]\s*)["']?sources["']?\s*:)");
-  static const RE2 json(R"re((?s)^\x{FEFF}?\s*\{.*"sources"\s*:\s*\{)re");
+  static const RE2 yaml(R"((?m)(?:^\xEF\xBB\xBF|^|[{,]\s*)["']?sources["']?\s*:)", RE2::Latin1);
+  // Most JSON is data, which may have any one key.
+  static const RE2 sources(R"("sources"\s*:\s*\{)");
+  static const RE2 mappings(R"re("(vertices|edges|tables)"\s*:\s*\[\s*[{\]]|"into"\s*:\s*")re");
   const std::string extension = fold_name(file.extension().string());
-  if (extension == ".json") return RE2::PartialMatch(text, json);
+  if (extension == ".json") return RE2::PartialMatch(text, sources) && RE2::PartialMatch(text, mappings);
   return (extension == ".yaml" || extension == ".yml") && RE2::PartialMatch(text, yaml);
 }
 
 bool is_job_file(const fs::path& file) {
+  static const std::set<std::string> extensions = {".yaml", ".yml", ".json"};
   std::error_code ignored;
-  if (!is_job_text(file, R"({"sources": {)") || !fs::is_regular_file(file, ignored)) return false;
+  if (!extensions.contains(fold_name(file.extension().string())) || !fs::is_regular_file(file, ignored))
+    return false;
   std::string start(64 << 10, '\0');
   start.resize(std::ifstream(file).read(start.data(), std::ssize(start)).gcount());
   return is_job_text(file, start);

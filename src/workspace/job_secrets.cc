@@ -6,9 +6,13 @@
 #include <array>
 #include <optional>
 #include <set>
+#include <span>
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <openssl/hmac.h>
+#include <openssl/rand.h>
 #include <re2/re2.h>
 #include <yaml-cpp/yaml.h>
 
@@ -86,12 +90,23 @@ std::optional<std::vector<Scalar>> scalars_of(const std::string& text, const std
   }
 }
 
+// The same for one password as long as the program runs, so an editor's older text never means another.
+std::string name_for(std::string_view password) {
+  static const std::string key = random_hex();
+  std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
+  HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
+       reinterpret_cast<const unsigned char*>(password.data()), password.size(), digest.data(), nullptr);
+  return fmt::format("hidden-{:02x}", fmt::join(std::span(digest).first(4), ""));
+}
+
 class Masker {
  public:
   Masker(const std::string& text, const std::string& file) {
-    // Such as the type of a column that is called password.
+    static const RE2 is_code("/(rules|query|where|cypher)$");
     for (const Scalar& scalar : scalars_of(text, file).value_or(std::vector<Scalar>())) {
+      // Such as the type of a column that is called password.
       if (!is_setting(scalar) && scalar.place != "key") harmless_.emplace(scalar.line, scalar.value);
+      if (RE2::PartialMatch(scalar.place, is_code)) code_ += scalar.value + '\n';
     }
     for (std::size_t start = 0; start < text.size(); ++line_) {
       const std::size_t end = std::min(text.find('\n', start), text.size() - 1) + 1;
@@ -103,25 +118,35 @@ class Masker {
   MaskedJob job;
 
  private:
+  bool is_password(std::string_view before, std::string_view value) const {
+    static const RE2 port_and_options(R"(^\d+/\w*\?\w+=)");
+    if (is_only_variables(std::string(value))) return false;
+    if (before.starts_with("://")) return !RE2::PartialMatch(value, port_and_options);
+    return !harmless_.contains({line_, std::string(value)}) &&
+           code_.find(fmt::format("{}{}", before, value)) == std::string::npos;
+  }
+
   std::string mask_line(std::string line) {
-    static const std::string after_key = secret_key + R"(["']?\s*:[ \t]*(?:&\S+\s+)?)";
+    static const std::string key = secret_key + R"(["']?\s*:[ \t]*(?:&\S+\s+)?)";
+    static const std::string variable_name = R"((?i:password|pwd|secret)\s*=[ \t]*)";
     static const std::string plain_end = R"((?:\s+#|,\s|,?\s*$|\}+(?:,|\s|$)))";
-    static const std::array<RE2, 6> patterns = {
-        RE2(R"(://[^\s:/@]*:(\S+)@)"),
-        RE2(R"(://[^\s:/@]*:((?:[^\d\s"'@]|\d+[^\d\s"'@/,?])[^"'@]*)@)"),
-        RE2(R"((?i)[?&;:](?:\w*password|pwd)=(\$?\{[^}]*\}|.*?)(?:[&;"']|)" + plain_end + ')'),
-        RE2(after_key + R"re("((?:[^"\\]|\\.)*)")re"),
-        RE2(after_key + R"('((?:[^']|'')*)')"),
-        RE2(after_key + R"((\$\{[^}]*\}.*?|[^\s"'{\[|>&*#].*?))" + plain_end)};
+    static const std::array<RE2, 7> patterns = {
+        RE2(R"((://[^\s:/@]*:)(\S+)@)"),
+        RE2(R"((://[^\s:/@]*:)((?:[^\d\s"'@]|\d+[^\d\s"'@/,?])[^"'@]*)@)"),
+        RE2('(' + variable_name + R"(["'])([^"']*)["'])"),
+        RE2('(' + variable_name + R"()(\$?\{[^}]*\}|.*?)(?:[&;"']|)" + plain_end + ')'),
+        RE2('(' + key + R"re(")((?:[^"\\]|\\.)*)")re"),
+        RE2('(' + key + R"(')((?:[^']|'')*)')"),
+        RE2('(' + key + R"()(\$\{[^}]*\}.*?|[^\s"'{\[|>&*#].*?))" + plain_end)};
     for (const RE2& pattern : patterns) {
       std::string masked;
       std::string_view rest = line;
       const char* copied = line.data();
-      for (std::string_view secret; RE2::FindAndConsume(&rest, pattern, &secret);) {
-        if (is_only_variables(std::string(secret)) || harmless_.contains({line_, std::string(secret)}))
-          continue;
-        const std::string name = fmt::format("hidden-{}", job.written.size() + 1);
-        job.written[name] = restore_passwords(std::string(secret), job);
+      for (std::string_view before, secret; RE2::FindAndConsume(&rest, pattern, &before, &secret);) {
+        if (!is_password(before, secret)) continue;
+        const std::string written = restore_passwords(std::string(secret), job);
+        const std::string name = name_for(written);
+        job.written[name] = written;
         masked.append(copied, secret.data()).append("${" + name + '}');
         copied = secret.data() + secret.size();
       }
@@ -131,8 +156,20 @@ class Masker {
   }
 
   std::set<std::pair<std::int64_t, std::string>> harmless_;
+  std::string code_;
   std::int64_t line_ = 1;
 };
+
+std::multiset<std::pair<std::int64_t, std::string>> hidden_names(const std::string& text) {
+  static const RE2 name_or_line_end(R"(\$\{(hidden-[^{}\n]*)\}|\n)");
+  std::multiset<std::pair<std::int64_t, std::string>> names;
+  std::string_view rest = text;
+  std::int64_t line = 1;
+  for (std::string name; RE2::FindAndConsume(&rest, name_or_line_end, &name); line += name.empty() ? 1 : 0) {
+    if (!name.empty()) names.emplace(line, name);
+  }
+  return names;
+}
 
 }  // namespace
 
@@ -161,6 +198,22 @@ std::string restore_passwords(const std::string& text, const MaskedJob& saved) {
     copied = rest.data();
   }
   return restored + text.substr(copied - text.data());
+}
+
+std::optional<std::int64_t> find_exposure(const std::string& edited, const std::string& restored,
+                                          const std::string& file) {
+  const auto before = hidden_names(edited);
+  const auto after = hidden_names(mask_passwords(restored, file).text);
+  const auto lost =
+      std::ranges::find_if(before, [&](const auto& name) { return after.count(name) < before.count(name); });
+  return lost != before.end() ? std::optional(lost->first) : std::nullopt;
+}
+
+std::string random_hex() {
+  std::array<unsigned char, 16> bytes{};
+  if (RAND_bytes(bytes.data(), bytes.size()) != 1)
+    throw IoError(Problem{.what = "the system gave no random bytes"});
+  return fmt::format("{:02x}", fmt::join(bytes, ""));
 }
 
 bool VariableUse::is_for_connecting() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,13 +11,20 @@
 namespace edgemill::workspace {
 
 struct MaskedJob {
-  std::string text;   // with ${hidden-N} for each password, also in comments
+  std::string text;   // with ${hidden-CODE} for each password, also in comments
   Variables written;  // what stood in each one's place
 };
 
 // Throws UsageError if a password is written in a way that it cannot hide.
 MaskedJob mask_passwords(const std::string& text, const std::string& file);
 std::string restore_passwords(const std::string& text, const MaskedJob& saved);
+
+// The first line on which a password that was put back would not be hidden again.
+std::optional<std::int64_t> find_exposure(const std::string& edited, const std::string& restored,
+                                          const std::string& file);
+
+// 128 bits that nobody can guess.
+std::string random_hex();
 
 // A ${NAME} in a key or a value.
 struct VariableUse {

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <utility>
 
+#include <arrow/util/utf8.h>
 #include <fmt/format.h>
 
 #include "connectors/graphs/graphs.h"
@@ -80,7 +81,12 @@ MaskedJob read_masked(const std::string& path) {
   if (!is_job_file(path))
     throw UsageError(
         Problem{.file = path, .what = "there is no such job", .fix = "give a YAML file that has `sources:`"});
-  return mask_passwords(read_small_file(path), path);
+  const std::string text = read_small_file(path);
+  arrow::util::InitializeUTF8();
+  // It could not be saved as it was.
+  if (!arrow::util::ValidateUTF8(text))
+    throw UsageError(Problem{.file = path, .what = "the job is not UTF-8 text", .fix = "save it as UTF-8"});
+  return mask_passwords(text, path);
 }
 
 // Not a hash, against which a password could be guessed.
@@ -137,14 +143,14 @@ JobFile Workspace::save(const std::string& path, const std::string& text,
   if (!revision) {
     require_new(path);
   } else if (read(path).revision != *revision) {
-    throw Conflict(Problem{.file = path,
-                           .what = "the file has been changed since it was opened",
-                           .outcome = "Nothing was saved.",
-                           .fix = "copy your edits, and open it again"});
+    throw Conflict(
+        Problem{.file = path,
+                .what = "the file has been changed since it was opened",
+                .outcome = "Nothing was saved.",
+                .fix = "copy what you want to keep, then discard your edits to see the file as it is now"});
   }
   require_job_text(path, text);
   const std::string whole = unmask(path, text);
-  mask_passwords(whole, path);  // It must open again.
   const fs::perms permissions = revision ? fs::status(path).permissions() : fs::perms::unknown;
   write_file(fs::weakly_canonical(fs::absolute(path)), whole);
   if (revision) fs::permissions(path, permissions);
@@ -154,7 +160,7 @@ JobFile Workspace::save(const std::string& path, const std::string& text,
 std::vector<std::string> Workspace::draft(const std::string& path, const std::vector<std::string>& sources,
                                           const DraftOptions& options) {
   require_new(path);
-  require_job_text(path, R"({"sources": {)");
+  require_job_text(path, "sources:");
   Variables passwords;
   for (const std::string& source : sources) {
     if (sql::is_database_url(source) || is_graph_url(source) || redis::is_url(source)) {
@@ -244,7 +250,13 @@ std::string Workspace::unmask(const std::string& path, const std::string& text) 
     }
   }
   if (!mistakes.empty()) throw UsageError(mistakes);
-  return restore_passwords(text, saved);
+  std::string restored = restore_passwords(text, saved);
+  if (const auto line = find_exposure(text, restored, path))
+    throw UsageError(Problem{.file = path,
+                             .line = *line,
+                             .what = "a hidden password cannot stand here",
+                             .fix = "remove it, or type it again"});
+  return restored;
 }
 
 Job Workspace::open_job(const std::string& path, const std::string& text) {

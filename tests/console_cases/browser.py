@@ -40,6 +40,19 @@ def markup_stays_text(_, program):
 
 
 @SUITE.on("browser")
+def edits_land_where_they_are_seen(_, program):
+    write_roads(program)
+    commented = JOB.replace("id: name\n", "id: name  # unique\n")
+    program.write("job.yaml", commented)
+    browse(program, "editing.ts")
+    rules = "    rules: |\n      record.camelCase();\n      record.value = su.trim(' Oslo ');\n"
+    expect(
+        (program.folder / "job.yaml").read_text(),
+        commented.replace("unique\n", "unique\n    mode: mirror\n" + rules),
+    )
+
+
+@SUITE.on("browser")
 def it_works_from_the_keyboard(_, program):
     write_roads(program)
     browse(program, "keyboard.ts")

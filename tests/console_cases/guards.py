@@ -1,6 +1,7 @@
 """Who is let in, how far paths reach, and what is never shown."""
 
 import json
+import re
 import sqlite3
 
 from databases import BRANDS, PASSWORD
@@ -135,6 +136,9 @@ def passwords_are_hidden_and_kept(_, program):
         "      password: a,b}SECRET\r\n    path: s3://b/k",
         "towns.csv  # was mysql://app:SECRET@127.0.0.1:1/shop",
         "towns.csv\n  # password: SECRET",
+        "towns.csv  # PGPASSWORD=SECRET edgemill load job.yaml",
+        "towns.csv  # export MYSQL_PWD='SECRET'",
+        "towns.csv  # password = SECRET",
         "{url: 'mysql://app:SECRET@127.0.0.1:1/shop', client: {password: SECRET",
     ]
     write_roads(program)
@@ -145,7 +149,8 @@ def passwords_are_hidden_and_kept(_, program):
             )
             (program.folder / "job.yaml").write_bytes(text.encode())
             opened = console.call("GET /api/job", path="job.yaml")
-            assert "${hidden-1}" in opened["text"] and "SECRET" not in opened["text"], opened["text"]
+            assert "SECRET" not in opened["text"], opened["text"]
+            hidden = re.findall(r"\$\{hidden-\w+\}", opened["text"])[0]
             if login == logins[-1]:
                 continue
             assert "password: string" in opened["text"]
@@ -156,8 +161,9 @@ def passwords_are_hidden_and_kept(_, program):
                 revision=opened["revision"],
             )
             expect((program.folder / "job.yaml").read_bytes().decode(), text + "# edited\n")
-            moved = console.check(opened["text"] + "    rules: record.x = digest.hex('${hidden-1}')\n")
+            moved = console.check(opened["text"] + f"    rules: record.x = digest.hex('{hidden}')\n")
             assert "stands for a password" in said(moved)
+            assert "cannot stand here" in said(console.check(opened["text"] + f"# {hidden}\n"))
         program.write(
             "job.yaml", JOB.replace("{path: towns.csv}", "\n    client:\n      password: |\n        SECRET")
         )
@@ -173,7 +179,7 @@ def the_environment_is_never_shown(_, program):
     saved = JOB.replace("roads.csv", "${ROADS}.csv")
     program.write("job.yaml", saved)
     with CheckedConsole(program, "--set", "DAY=Monday", "--set", "API_KEY=0ther-value") as console:
-        expect(console.check(saved)["variables"], {"ROADS": True})
+        expect(console.outline(saved)["variables"], {"ROADS": True})
         expect(console.load()["state"], "done")
         console.call("GET /api/graph/rejects", graph="job.graph")
         console.call("GET /api/graph/rejects.csv", graph="job.graph")
@@ -190,7 +196,7 @@ def the_environment_is_never_shown(_, program):
             console.call("PUT /api/job", 400, path="job.yaml", text=text, revision=revision)
 
         text = saved.replace("    id: name\n", "    id: name\n    rules: record.day = '${DAY} ${HOUR}'\n")
-        expect(console.check(text)["variables"], {"DAY": True, "HOUR": False, "ROADS": True})
+        expect(console.outline(text)["variables"], {"DAY": True, "HOUR": False, "ROADS": True})
         console.call("PUT /api/job/variables", path="job.yaml", values={"HOUR": "9"})
         expect(console.check(text)["previews"][0]["table"]["rows"][0][-1], "Monday 9")
         assert "r0ads" not in console.heard and "0ther" not in console.heard
@@ -220,3 +226,48 @@ def a_database_is_loaded_with_its_password_unseen(_, program):
         )
         expect(console.load()["mappings"][0]["loaded"], 2)
         assert PASSWORD not in console.heard
+
+
+@SUITE.on("api")
+def an_older_text_never_gets_another_password(_, program):
+    sources = [
+        f"  {name}: {{url: 'mysql://127.0.0.1:1/d', client: {{password: {name}-word}}}}\n"
+        for name in ("one", "two")
+    ]
+    program.write("job.yaml", "sources:\n" + "".join(sources))
+    with CheckedConsole(program) as console:
+        opened = console.call("GET /api/job", path="job.yaml")
+        head, _, two = opened["text"].splitlines(keepends=True)
+        saved = console.call("PUT /api/job", path="job.yaml", text=head + two, revision=opened["revision"])
+        undone = console.call(
+            "PUT /api/job", 400, path="job.yaml", text=opened["text"], revision=saved["revision"]
+        )
+        expect([problem["line"] for problem in undone["problems"]], [2])
+
+
+@SUITE.on("api")
+def ordinary_jobs_pass_the_guards(_, program):
+    sqlite3.connect(program.folder / "shop.db").executescript("CREATE TABLE t (id, password, token)")
+    program.write("events.json", '{"id": "a", "sources": {"web": 1}}\n')
+    text = """\
+into: job.graph
+sources:
+  events: events.json
+  unused: {url: "postgresql://127.0.0.1:1/d?user=me@example.org", table: t}
+  t:
+    url: sqlite:shop.db
+    query: |
+      -- attach nothing
+      SELECT * FROM t WHERE id LIKE '%vacuum%' AND password = token
+vertices:
+  - {label: event, source: events, id: id}
+  - label: t
+    source: t
+    id: id
+    rules: |
+      record.password = record.id == 1 ? record.token : 'none';
+"""
+    program.write("job.yaml", text)
+    with CheckedConsole(program) as console:
+        expect(console.call("GET /api/job", path="job.yaml")["text"], text)
+        expect(said(console.check(text)), "")

@@ -31,12 +31,12 @@ def a_job_is_edited_and_checked(_, program):
             [(11, "peple", 'did you mean "people"?')],
         )
         expect(
-            [(each["name"], each["line"], each["ends"]) for each in checked["outline"]["mappings"]],
+            [(each["name"], each["line"], each["ends"]) for each in console.outline(edited)["mappings"]],
             [("town:towns", 7, ["town"]), ("road:roads", 13, ["town", "town"])],
         )
         before = console.call("POST /api/job/sample", path="job.yaml", text=edited, source="roads")
         expect(before["rows"][1], ["Bergen", "Voss", "n/a"])
-        assert "outline" not in console.check("sources: [")
+        assert "not valid YAML" in said(console.outline("sources: [", 400))
 
         edited = edited.replace("peple", "people")
         towns, roads = console.check(edited)["previews"]

@@ -52,6 +52,9 @@ class CheckedConsole(Console):
     def check(self, text, path="job.yaml"):
         return self.call("POST /api/job/check", path=path, text=text)
 
+    def outline(self, text, status=200):
+        return self.call("POST /api/job/outline", status, path="job.yaml", text=text)
+
     def load(self, **options):
         self.call("POST /api/runs", job="job.yaml", **options)
         return self.finish()

@@ -7,7 +7,7 @@ import { Empty, Notes, Problems, Rows, Switch } from "../common/parts";
 import { showParts } from "./focus";
 import { AddMapping, AddSource, Variables } from "./forms";
 import { goToLine, showMapping } from "./jobEditor";
-import { type Section, appendTo, entryAt } from "./jobText";
+import { type Section, type Span, addRule, anchorInUse, appendTo, entryAt } from "./jobText";
 import { Model } from "./Model";
 import { Tools } from "./Tools";
 import { typingPause, useJob } from "./useJob";
@@ -18,19 +18,21 @@ interface Props {
   isShown: boolean;
   /** Changes whenever a run may have changed the graph. */
   stamp: string;
+  onEdited: (isEdited: boolean) => void;
   onSaved: () => void;
   onLoad: (options: { reload: boolean }) => Promise<void>;
 }
 
 const scopes = ["Mapping", "Whole file"] as const;
 
-export function Designer({ path, files, isShown, stamp, onSaved, onLoad }: Props): JSX.Element {
+export function Designer({ path, files, isShown, stamp, onEdited, onSaved, onLoad }: Props): JSX.Element {
   const editorBox = useRef<HTMLDivElement>(null);
   const columns = useRef<string[]>([]);
   const [settings, setSettings] = useState(0);
-  const job = useJob(path, editorBox, () => columns.current, `${stamp} ${settings}`);
-  const { editor, outline, check, text } = job;
   const [scope, setScope] = useState<(typeof scopes)[number]>("Mapping");
+  const host = { columns: () => columns.current, onReveal: () => setScope("Whole file") };
+  const job = useJob(path, editorBox, host, `${stamp} ${settings}`);
+  const { editor, outline, check, text } = job;
   const [dialog, setDialog] = useState<Section | "variables">();
   const actions = useActions();
 
@@ -41,7 +43,8 @@ export function Designer({ path, files, isShown, stamp, onSaved, onLoad }: Props
   place.current = named >= 0 ? named : Math.max(Math.min(place.current, outline.mappings.length - 1), 0);
   const mapping = outline.mappings[place.current];
 
-  const isCurrent = !job.isChecking && check?.outline !== undefined;
+  useEffect(() => onEdited(job.isEdited), [job.isEdited]);
+  const isCurrent = job.isOutlineCurrent;
   useEffect(() => {
     if (editor && (isCurrent || scope !== "Mapping"))
       showMapping(editor, outline, scope === "Mapping" ? mapping : undefined);
@@ -74,16 +77,46 @@ export function Designer({ path, files, isShown, stamp, onSaved, onLoad }: Props
     goToLine(editor, line);
     editor.focus();
   };
-  const append = (section: Section, lines: string[], name?: string): void => {
+  const appending = (section: Section, lines: string[]): Span & { insert: string } => {
     const changes = editor && appendTo(editor.state.doc, section, lines);
-    if (!changes)
-      throw new Failure([
-        problem(`${section} is written between brackets`, "add it by hand, under Whole file"),
-      ]);
-    editor.dispatch({ changes });
+    if (changes) return changes;
+    throw new Failure([
+      problem(
+        `this job has its ${section} between brackets, as JSON does`,
+        "add to them by hand, under Whole file",
+      ),
+    ]);
+  };
+  const append = (section: Section, lines: string[], name?: string): void => {
+    editor?.dispatch({ changes: appending(section, lines) });
     if (name) setWanted(name);
   };
   const entry = editor && mapping && isCurrent ? entryAt(editor.state.doc, mapping.line, true) : undefined;
+  const remove = async (): Promise<void> => {
+    if (!editor || !entry) return;
+    const anchor = anchorInUse(editor.state.doc, entry);
+    if (anchor)
+      throw new Failure([
+        problem(`other mappings use this one's anchor &${anchor}`, "move it to the first of them"),
+      ]);
+    editor.dispatch({ changes: { from: entry.from - 1, to: entry.to }, effects: showParts.of([]) });
+    editor.focus();
+  };
+  const insert = async (snippet: string): Promise<void> => {
+    if (!editor) return;
+    const own = mapping && entryAt(editor.state.doc, mapping.line, true);
+    const changes = own && addRule(editor.state.doc, own, editor.state.selection.main, snippet);
+    if (!changes)
+      throw new Failure([
+        problem("there is no place for a rule", "choose a mapping, and put the cursor in its `rules`"),
+      ]);
+    editor.dispatch({
+      changes,
+      selection: { anchor: changes.from + changes.insert.length },
+      scrollIntoView: true,
+    });
+    editor.focus();
+  };
   const save = async (): Promise<void> => {
     await job.save();
     onSaved();
@@ -93,6 +126,7 @@ export function Designer({ path, files, isShown, stamp, onSaved, onLoad }: Props
     event.preventDefault();
     void actions.attempt(save);
   };
+  useEffect(actions.dismiss, [text]);
   const onGo = ({ file, line }: Problem): void => {
     if (file === path) goTo(line);
   };
@@ -113,7 +147,12 @@ export function Designer({ path, files, isShown, stamp, onSaved, onLoad }: Props
         chosen={mapping}
         onChoose={choose}
         onChooseLine={goTo}
-        onAdd={setDialog}
+        onAdd={(section) =>
+          void actions.attempt(async () => {
+            appending(section, []);
+            setDialog(section);
+          })
+        }
       />
       <section class="pane middle" aria-label="Editor">
         <header class="bar">
@@ -125,11 +164,15 @@ export function Designer({ path, files, isShown, stamp, onSaved, onLoad }: Props
             {status}
           </span>
           <span class="gap" />
-          {Object.keys(check?.variables ?? {}).length > 0 && (
+          {Object.keys(outline.variables).length > 0 && (
             <button onClick={() => setDialog("variables")}>Variables</button>
           )}
-          {job.isEdited && <button onClick={() => void actions.attempt(job.revert)}>Discard edits</button>}
-          <button disabled={!job.isEdited} title="Ctrl-S" onClick={() => void actions.attempt(save)}>
+          {job.isEdited && (
+            <button onClick={() => void actions.attempt(job.revert).then(() => editor?.focus())}>
+              Discard edits
+            </button>
+          )}
+          <button aria-disabled={!job.isEdited} title="Ctrl-S" onClick={() => void actions.attempt(save)}>
             {job.isEdited ? "Save" : "Saved"}
           </button>
           <button
@@ -177,17 +220,7 @@ export function Designer({ path, files, isShown, stamp, onSaved, onLoad }: Props
                     : "shown once the job has no mistakes"}
                 </small>
                 <span class="gap" />
-                <button
-                  class="link danger"
-                  disabled={!entry}
-                  onClick={() =>
-                    entry &&
-                    editor?.dispatch({
-                      changes: { from: entry.from - 1, to: entry.to },
-                      effects: showParts.of([]),
-                    })
-                  }
-                >
+                <button class="link danger" disabled={!entry} onClick={() => void actions.attempt(remove)}>
                   Remove mapping
                 </button>
               </h2>
@@ -204,15 +237,7 @@ export function Designer({ path, files, isShown, stamp, onSaved, onLoad }: Props
           <Notes notes={check?.notes} />
         </div>
       </section>
-      <Tools
-        onInsert={(snippet) => {
-          editor?.dispatch(editor.state.replaceSelection(snippet), {
-            userEvent: "input",
-            scrollIntoView: true,
-          });
-          editor?.focus();
-        }}
-      />
+      <Tools onInsert={(snippet) => void actions.attempt(() => insert(snippet))} />
       {dialog === "sources" && (
         <AddSource path={path} outline={outline} files={files} onAdd={append} onClose={close} />
       )}
@@ -222,7 +247,7 @@ export function Designer({ path, files, isShown, stamp, onSaved, onLoad }: Props
       {dialog === "variables" && (
         <Variables
           path={path}
-          variables={check?.variables ?? {}}
+          variables={outline.variables}
           onSet={() => setSettings(settings + 1)}
           onClose={close}
         />

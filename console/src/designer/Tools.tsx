@@ -36,7 +36,7 @@ export function Tools({ onInsert }: { onInsert: (snippet: string) => void }): JS
             "No tool has those words."
           ) : (
             <>
-              Rules go under <code>rules: |</code> in a mapping. Choose an example to put it at the cursor.
+              Choose an example to put it in the mapping's <code>rules</code>.
             </>
           )}
         </p>

@@ -6,6 +6,7 @@ import {
   type Range,
   StateEffect,
   StateField,
+  type Transaction,
 } from "@codemirror/state";
 import { Decoration, EditorView, WidgetType, keymap } from "@codemirror/view";
 import type { Span } from "./jobText";
@@ -32,9 +33,27 @@ class Heading extends WidgetType {
   }
 }
 
+function changesHidden({ changes }: Transaction, parts: Part[]): boolean {
+  let isInside = true;
+  changes.iterChangedRanges((from, to) => {
+    isInside &&= parts.some((part) => part.from <= from && to <= part.to);
+  });
+  return parts.length > 0 && !isInside;
+}
+
+/** Whether it is a command that may reach hidden text, and does. The whole job is then shown. */
+export function reveals(transaction: Transaction, parts: Part[]): boolean {
+  return (
+    ["undo", "redo", "input.replace"].some((event) => transaction.isUserEvent(event)) &&
+    changesHidden(transaction, parts)
+  );
+}
+
 export const shownParts = StateField.define<Part[]>({
   create: () => [],
-  update(parts, { effects, changes }) {
+  update(parts, transaction) {
+    const { effects, changes } = transaction;
+    if (reveals(transaction, parts)) return [];
     const given = effects.find((effect) => effect.is(showParts));
     if (given) return (given.value as Part[]).toSorted((a, b) => a.from - b.from);
     return parts.map((part) => ({
@@ -71,12 +90,8 @@ function partAt(parts: Part[], position: number, isForward: boolean): Part | und
 // The user can neither change nor select what is hidden.
 const confine = EditorState.transactionFilter.of((transaction) => {
   const before = transaction.startState.field(shownParts);
-  let isInside = true;
-  transaction.changes.iterChangedRanges((from, to) => {
-    isInside &&= before.some((part) => part.from <= from && to <= part.to);
-  });
   const isTyped = ["input", "delete", "move"].some((event) => transaction.isUserEvent(event));
-  if (before.length > 0 && isTyped && !isInside) return [];
+  if (isTyped && changesHidden(transaction, before) && !reveals(transaction, before)) return [];
 
   const parts = transaction.state.field(shownParts);
   const { anchor, head } = transaction.newSelection.main;

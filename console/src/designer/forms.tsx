@@ -1,9 +1,9 @@
 // Dialogs that write a few lines of a job.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { type Outline, answer, api } from "../api/client";
+import { Failure, type Outline, answer, api, problem } from "../api/client";
 import { useLoaded } from "../common/hooks";
-import { Dialog, type Entered, Field, Switch, listed } from "../common/parts";
+import { Dialog, type Entered, Field, Problems, Switch, listed } from "../common/parts";
 import { type Section, oneOrList, scalar } from "./jobText";
 
 interface Adding {
@@ -36,6 +36,8 @@ export function AddSource({
   const [kind, setKind] = useState<(typeof sourceKinds)[number]>(urls.length > 0 ? "Query" : "Files");
   const folder = path.replace(/[^/]*$/, "");
   const add = (entered: Entered): void => {
+    if (outline.sources.some(({ name }) => name === entered("name").trim()))
+      throw new Failure([problem("the job has a source of that name")]);
     const client = Object.entries(
       outline.sources.find(({ url }) => url && url === entered("url"))?.client ?? {},
     );
@@ -151,6 +153,7 @@ export function AddMapping({
           </select>
         </Field>
       </div>
+      <Problems tone="warning" problems={sample.problems} />
       {kind === "vertices" ? (
         <Field label="Id column" hint="Several, with commas between them, make a composite id.">
           <input name="id" list="source-columns" required />

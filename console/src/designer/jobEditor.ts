@@ -3,14 +3,15 @@ import type { CompletionContext, CompletionResult } from "@codemirror/autocomple
 import { javascriptLanguage } from "@codemirror/lang-javascript";
 import { StandardSQL } from "@codemirror/lang-sql";
 import { yamlLanguage } from "@codemirror/lang-yaml";
+import { indentService } from "@codemirror/language";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { EditorState } from "@codemirror/state";
+import { EditorState, Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { parseMixed } from "@lezer/common";
 import { type Mapping, type Outline, type Problem } from "../api/client";
 import { editorBasics } from "../common/editor";
-import { type Part, focusing, showParts, shownParts } from "./focus";
+import { type Part, focusing, reveals, showParts, shownParts } from "./focus";
 import { entryAt } from "./jobText";
 import { tools } from "./Tools";
 
@@ -44,13 +45,27 @@ function complete(context: CompletionContext, columns: string[]): CompletionResu
   };
 }
 
+// The language's own rule gives up after a comment.
+const indentation = indentService.of((context, position) => {
+  const [, indent = "", dash = "", rest = ""] =
+    /^( *)(- )?(.*?)(\s+#.*)?$/.exec(context.lineAt(position, -1).text) ?? [];
+  return indent.length + dash.length + (/(:|: [|>][-+]?|\{)\s*$/.test(rest) ? 2 : 0);
+});
+
+export interface EditorHost {
+  columns: () => string[];
+  /** Called when a command has changed hidden text, and so all is shown. */
+  onReveal: () => void;
+}
+
 export function makeEditor(
   parent: Element,
   text: string,
-  columns: () => string[],
+  host: EditorHost,
   onChange: (text: string) => void,
 ): EditorView {
-  const autocomplete = (context: CompletionContext): CompletionResult | null => complete(context, columns());
+  const autocomplete = (context: CompletionContext): CompletionResult | null =>
+    complete(context, host.columns());
   return new EditorView({
     parent,
     doc: text,
@@ -58,11 +73,14 @@ export function makeEditor(
       focusing,
       editorBasics("The job"),
       jobLanguage,
+      indentation,
       lineNumbers(),
       lintGutter(),
       keymap.of(searchKeymap),
       EditorState.languageData.of(() => [{ autocomplete }]),
       EditorView.updateListener.of((update) => {
+        if (update.transactions.some((each) => reveals(each, each.startState.field(shownParts))))
+          host.onReveal();
         if (update.docChanged) onChange(update.state.doc.toString());
       }),
     ],
@@ -114,15 +132,19 @@ export function goToLine(view: EditorView, number: number): void {
   view.dispatch({ selection: { anchor: to }, effects: EditorView.scrollIntoView(to, { y: "center" }) });
 }
 
-/** Changes only the lines that differ, so the cursor and the shown parts stay where they are. */
+/** Changes only the lines that differ, so the cursor and the shown parts stay. It cannot be undone. */
 export function replaceText(view: EditorView, text: string): void {
   const { doc } = view.state;
   const lines = text.split("\n");
+  const annotations = Transaction.addToHistory.of(false);
   if (lines.length !== doc.lines)
-    return view.dispatch({ changes: { from: 0, to: doc.length, insert: text }, effects: showParts.of([]) });
-  view.dispatch({
-    changes: lines.flatMap((insert, i) =>
-      insert === doc.line(i + 1).text ? [] : { from: doc.line(i + 1).from, to: doc.line(i + 1).to, insert },
-    ),
-  });
+    return view.dispatch({
+      changes: { from: 0, to: doc.length, insert: text },
+      effects: showParts.of([]),
+      annotations,
+    });
+  const changes = lines.flatMap((insert, i) =>
+    insert === doc.line(i + 1).text ? [] : { from: doc.line(i + 1).from, to: doc.line(i + 1).to, insert },
+  );
+  view.dispatch({ changes, annotations });
 }

@@ -65,6 +65,43 @@ export function appendTo(
   return { from: to, to, insert: indented(indent ?? 2) };
 }
 
+/** The change that puts a snippet in a mapping's rules: at the cursor if that is in them, else as their last line. */
+export function addRule(
+  doc: Text,
+  entry: Span,
+  cursor: Span,
+  snippet: string,
+): (Span & { insert: string }) | undefined {
+  const lines = doc.slice(entry.from, entry.to).toJSON();
+  const statement = snippet.endsWith(";") ? snippet : `record.value = ${snippet};`;
+  const key = lines.findIndex((line) => /^[\s-]*rules\s*:/.test(line));
+  const start = lines.find((line) => !isComment(line)) ?? "";
+  const indent = " ".repeat(indentOf(start) + 2);
+  if (/^\s*- \{/.test(start)) return undefined;
+  if (key < 0)
+    return { from: entry.to, to: entry.to, insert: `\n${indent}rules: |\n${indent}  ${statement}` };
+  const head = doc.line(doc.lineAt(entry.from).number + key);
+  const after = lines.findIndex((line, i) => i > key && !isBlank(line) && indentOf(line) <= indent.length);
+  const last = doc.line(head.number - key + (after < 0 ? lines.length : after) - 1);
+  const isInside = cursor.from > head.from + head.text.indexOf(":") && cursor.to <= last.to;
+  const follows = /(;|\|)\s*$|\/\//.test(doc.sliceString(doc.lineAt(cursor.from).from, cursor.from));
+  if (isInside && !follows) return { from: cursor.from, to: cursor.to, insert: snippet };
+  if (!/:\s*[|>]/.test(head.text)) return undefined;
+  return {
+    from: last.to,
+    to: last.to,
+    insert: `\n${last.number > head.number ? " ".repeat(Math.max(indentOf(lines[key + 1] ?? ""), indent.length + 1)) : `${indent}  `}${statement}`,
+  };
+}
+
+/** An anchor in the entry that the rest of the job refers to. */
+export function anchorInUse(doc: Text, entry: Span): string | undefined {
+  const rest = doc.sliceString(entry.to);
+  return [...doc.sliceString(entry.from, entry.to).matchAll(/\s&([\w-]+)/g)]
+    .map(([, name]) => name)
+    .find((name) => new RegExp(`\\*${name}(?![\\w-])`).test(rest));
+}
+
 /** A name as YAML. */
 export function scalar(text: string): string {
   return /^[\p{L}_][\p{L}\p{N}_./-]*$/u.test(text) && text !== "null" ? text : JSON.stringify(text);

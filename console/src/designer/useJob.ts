@@ -3,7 +3,7 @@ import type { EditorView } from "@codemirror/view";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { type Check, type JobFile, type Outline, type Problem, answer, api } from "../api/client";
 import { useLoaded } from "../common/hooks";
-import { makeEditor, markProblems, replaceText } from "./jobEditor";
+import { type EditorHost, makeEditor, markProblems, replaceText } from "./jobEditor";
 
 export const typingPause = 300;
 
@@ -16,6 +16,7 @@ export interface JobState {
   isChecking: boolean;
   /** That of the last text that was YAML. */
   outline: Outline;
+  isOutlineCurrent: boolean;
   failure?: Problem[];
   save: () => Promise<void>;
   revert: () => Promise<void>;
@@ -28,7 +29,7 @@ const unixLines = (text: string): string => text.replaceAll("\r\n", "\n");
 export function useJob(
   path: string,
   parent: { current: Element | null },
-  columns: () => string[],
+  host: EditorHost,
   stamp: unknown,
 ): JobState {
   const [editor, setEditor] = useState<EditorView>();
@@ -42,7 +43,7 @@ export function useJob(
     setSaved(file);
     setText(unixLines(file.text));
     if (editor) replaceText(editor, unixLines(file.text));
-    else if (parent.current) setEditor(makeEditor(parent.current, file.text, columns, setText));
+    else if (parent.current) setEditor(makeEditor(parent.current, file.text, host, setText));
   };
 
   const stored = useLoaded(read, [visits]);
@@ -73,8 +74,17 @@ export function useJob(
     typingPause,
   );
   const check = checked.value?.check;
-  const outline = useRef<Outline>({ sources: [], mappings: [] });
-  outline.current = check?.outline ?? outline.current;
+  const outlined = useLoaded(
+    saved &&
+      (async (signal) => ({
+        text,
+        outline: await answer(api.POST("/api/job/outline", { body: { path, text }, signal })),
+      })),
+    [text, saved?.revision, stamp],
+    typingPause / 3,
+  );
+  const outline = useRef<Outline>({ sources: [], mappings: [], variables: {} });
+  outline.current = outlined.value?.outline ?? outline.current;
   useEffect(() => {
     if (editor && check)
       markProblems(
@@ -90,6 +100,7 @@ export function useJob(
     check,
     isChecking: checked.isBusy || (check !== undefined && checked.value?.text !== text),
     outline: outline.current,
+    isOutlineCurrent: outlined.value?.text === text,
     failure: stored.problems ?? checked.problems,
     revert: async () => adopt(await read()),
     async save() {

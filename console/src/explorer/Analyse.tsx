@@ -118,6 +118,8 @@ function Answer({ info, analysis, table, onChoose, onTrail }: Props & { table: T
             : "The answer has no rows."}
       </p>
     );
+  if (analysis.colouring?.isKinds)
+    return <p class="hint padded">Vertices in view that have one colour are in one group.</p>;
   if (!isRings && !isPath && !analysis.colouring) return <Rows name="Answer" table={table} />;
   return (
     <>

@@ -127,7 +127,7 @@ function Workbench({
           </div>
           <small>{moment(info.committed_at)}</small>
           <span class="gap" />
-          <button disabled={scene.names.length === 0} onClick={() => showOnly([])}>
+          <button aria-disabled={scene.names.length === 0} onClick={() => showOnly([])}>
             Clear
           </button>
           <button aria-expanded={hasSql} onClick={() => setHasSql(!hasSql)}>
@@ -180,7 +180,7 @@ function Workbench({
             </ul>
           )}
         </div>
-        {hasSql && <Sql snapshot={snapshot} job={job} info={info} />}
+        <Sql snapshot={snapshot} job={job} info={info} isShown={hasSql} />
       </section>
       <Details
         snapshot={snapshot}

@@ -13,10 +13,12 @@ export function Sql({
   snapshot,
   job,
   info,
+  isShown,
 }: {
   snapshot: Snapshot;
   job?: string;
   info: GraphInfo;
+  isShown: boolean;
 }): JSX.Element {
   const box = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView | null>(null);
@@ -50,9 +52,12 @@ export function Sql({
       ],
     });
     editor.current = view;
-    view.focus();
     return () => view.destroy();
   }, []);
+
+  useEffect(() => {
+    if (isShown) editor.current?.focus();
+  }, [isShown]);
 
   // The job is opened only on request, so that a mistake in it does not stop queries of the graph.
   const { value, problems, isBusy } = useLoaded(
@@ -67,7 +72,7 @@ export function Sql({
     [asked, snapshot.at],
   );
   return (
-    <section class="sql" aria-label="SQL">
+    <section class="sql" aria-label="SQL" hidden={!isShown}>
       <header>
         <div class="editor" ref={box} />
         <button

@@ -2,6 +2,7 @@ import { kindColour, noValue, scaleColour } from "../common/colours";
 
 export interface Colouring {
   title: string;
+  isKinds?: boolean;
   colourOf: (value: string | undefined) => string;
   /** From 0 to 1, where the values are amounts. */
   shareOf: (value: string | undefined) => number;
@@ -18,6 +19,7 @@ export function byKind(title: string, kinds: string[], shown: string[]): Colouri
   return {
     title,
     colourOf,
+    isKinds: true,
     shareOf: () => 0,
     legend: kinds
       .filter((kind) => shown.includes(kind))

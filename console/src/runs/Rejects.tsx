@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { answer, api, records, token } from "../api/client";
 import { capitalised, grouped } from "../common/format";
 import { useLoaded } from "../common/hooks";
@@ -28,6 +28,10 @@ export function Rejects({
   );
   const mappings = Object.entries(value?.mappings ?? {});
   const all = mappings.reduce((sum, [, count]) => sum + count, 0);
+  useEffect(() => {
+    if (value && mapping && !(mapping in value.mappings)) setChoice({ q, mapping: "", offset: 0 });
+    else if (value && offset > 0 && offset >= value.total) setChoice({ q, mapping, offset: 0 });
+  }, [value]);
   const total = value?.total ?? 0;
 
   return (
@@ -127,14 +131,14 @@ export function Rejects({
               </small>
               <span class="gap" />
               <button
-                disabled={offset === 0}
-                onClick={() => setChoice({ q, mapping, offset: offset - limit })}
+                aria-disabled={offset === 0}
+                onClick={() => setChoice({ q, mapping, offset: Math.max(offset - limit, 0) })}
               >
                 Previous
               </button>
               <button
-                disabled={!value.table.has_more}
-                onClick={() => setChoice({ q, mapping, offset: offset + limit })}
+                aria-disabled={!value.table.has_more}
+                onClick={() => value.table.has_more && setChoice({ q, mapping, offset: offset + limit })}
               >
                 Next
               </button>

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { type Run, answer, api, records } from "../api/client";
+import { type Run, answer, api, problem, records } from "../api/client";
 import { capitalised, counted, duration, grouped, moment } from "../common/format";
 import { useActions, useLoaded } from "../common/hooks";
 import { Dialog, Empty, Notes, Problems } from "../common/parts";
@@ -86,11 +86,13 @@ export function Runs({
   job,
   graph,
   runs,
+  isEdited,
   exploring,
 }: {
   job: string;
   graph?: string;
   runs: RunsState;
+  isEdited: boolean;
   exploring: string;
 }): JSX.Element {
   const own = runs.all.filter((run) => run.job === job);
@@ -166,12 +168,21 @@ export function Runs({
       </section>
       <div class="cards">
         <Problems problems={actions.problems} />
+        {isEdited && (
+          <Problems
+            tone="warning"
+            problems={[problem("this job has edits that are not saved, and a load uses the saved file")]}
+          />
+        )}
         {run && (
           <section class="card" aria-label="Run">
             <header class="bar">
               <h2 aria-live={running ? "off" : "polite"}>{headline(run)}</h2>
               <small>{duration(run.seconds)}</small>
               <span class="gap" />
+              {!running && run.problems.some(({ fix }) => fix.includes("--reload")) && (
+                <button onClick={() => setChoosing(true)}>Reload…</button>
+              )}
               {graph?.endsWith(".state") === false && (
                 <a class="button" href={exploring}>
                   Explore the graph
