@@ -28,7 +28,7 @@ target_include_directories(edgemill PUBLIC include PRIVATE src)
 target_compile_definitions(edgemill PRIVATE EDGEMILL_VERSION="${PROJECT_VERSION}" SQLITE_CORE)
 target_compile_features(edgemill PUBLIC cxx_std_20)
 target_link_libraries(edgemill PRIVATE edgemill_dependencies)
-# The linker of a user's program looks for our libraries too, and this one is not beside the others.
+# The linker of a program looks for our libraries too, and this one is not beside the others.
 target_link_options(edgemill INTERFACE LINKER:-rpath-link,${dependency_folder}/mariadb)
 target_precompile_headers(edgemill PRIVATE ${heavy_headers})
 
@@ -49,9 +49,15 @@ target_link_libraries(edgemill_sqlite PRIVATE edgemill fmt::fmt ${re2_library})
 # The library has threads that outlive a connection.
 target_link_options(edgemill_sqlite PRIVATE LINKER:-z,nodelete)
 
-# The build folder is a package for find_package(edgemill).
-export(TARGETS edgemill NAMESPACE edgemill:: FILE edgemill-targets.cmake)
-configure_file(cmake/edgemill-config.cmake . COPYONLY)
+include(cmake/package.cmake)
+
+# python/ is a project of its own, for whichever Python builds the wheel. This gives the linter its flags.
+find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module)
+file(GLOB python_sources CONFIGURE_DEPENDS python/native/*.cc)
+add_library(python_module OBJECT EXCLUDE_FROM_ALL ${python_sources})
+target_include_directories(python_module PRIVATE src)
+target_include_directories(python_module SYSTEM PRIVATE ${Python_SITELIB}/nanobind/include)
+target_link_libraries(python_module PRIVATE edgemill Python::Module)
 
 add_library(user_pagerank MODULE bench/user_pagerank.cc)
 set_target_properties(user_pagerank PROPERTIES PREFIX "")

@@ -4,12 +4,16 @@ ENV := $(CURDIR)/.env
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 BUILD := $(if $(filter release,$(PRESET)),build,build-$(PRESET))
 
+# The wheel is for this Python, which needs its headers.
+PYTHON := $(shell command -v python3)
+PREFIX := /usr/local
+
 export PATH := $(ENV)/bin:$(PATH)
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 export CCACHE_SLOPPINESS := pch_defines,time_macros,include_file_mtime,include_file_ctime
 
-.PHONY: build build-tests demo test bench format lint tidy clean
+.PHONY: build build-tests install package demo test bench format lint tidy clean
 
 build: $(BUILD)/build.ninja
 	@cmake --build $(BUILD) -j $(JOBS) --target edgemill_cli edgemill_sqlite
@@ -17,26 +21,37 @@ build: $(BUILD)/build.ninja
 build-tests: $(BUILD)/build.ninja
 	@cmake --build $(BUILD) -j $(JOBS)
 
+install: build
+	@cmake --install $(BUILD) --prefix "$(abspath $(PREFIX))" >/dev/null
+	@echo "Installed $(abspath $(PREFIX))/bin/edgemill"
+
+package: build
+	@rm -rf dist
+	@cpack --config $(BUILD)/CPackConfig.cmake -B dist >/dev/null && rm -r dist/_CPack_Packages
+	@python -m pip --python "$(PYTHON)" wheel --quiet --no-deps --wheel-dir dist .
+	@ls dist/*
+
 demo: build
 	@scripts/demo $(BUILD)
 
-test: build-tests .env-servers/servers.yml .env-servers/redis6/servers.yml .env-servers/valkey/servers.yml
-	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+test: build-tests package .env-servers/servers.yml .env-servers/redis6/servers.yml .env-servers/valkey/servers.yml
+	@PYTHON="$(PYTHON)" ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 
 # BENCH is a script in bench/, and ARGS are its arguments.
 BENCH ?= load
 bench: $(BUILD)/build.ninja bench/work/python/requirements.txt .env-servers/servers.yml
 	@cmake --build $(BUILD) -j $(JOBS) --target edgemill_cli user_pagerank redis_discard
+	@$(if $(filter frames,$(BENCH)),bench/work/python/bin/pip install --quiet --force-reinstall .)
 	@bench/work/python/bin/python bench/$(BENCH).py $(ARGS)
 
 bench/work/python/requirements.txt: bench/requirements.txt | $(ENV)/environment.yml
 	@python -m venv $(@D) && $(@D)/bin/pip install --quiet -r $<
 	@cp $< $@
 
-sources = $(sort $(shell find $(wildcard include src tests examples bench scripts) -path bench/work -prune \
+sources = $(sort $(shell find $(wildcard include src tests examples bench scripts python) -path bench/work -prune \
                              -o -name '$(1)' -print))
 CXX_FILES = $(call sources,*.cc) $(call sources,*.h)
-PYTHON_FILES = $(call sources,*.py)
+PYTHON_FILES = $(call sources,*.py) $(call sources,*.pyi)
 
 console/node_modules/.package-lock.json: console/package-lock.json | $(ENV)/environment.yml
 	@npm --prefix console ci --silent

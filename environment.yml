@@ -10,6 +10,10 @@ dependencies:
   - ccache
   - mold
   - nodejs=22  # builds the console's page
+  - nanobind
+  - patchelf
+  - pyelftools
+  - pip
   # Libraries
   - libarrow=25
   - libarrow-compute=25

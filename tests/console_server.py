@@ -34,7 +34,7 @@ class Console:
 
     def send(self, method: str, target: str, body: Any = None, **headers: str) -> tuple[int, str]:
         connection = http.client.HTTPConnection("127.0.0.1", self.port)
-        connection.request(method, target, body, {"Authorization": f"Bearer {self.token}"} | headers)
+        connection.request(method, target, body, {"Authorization": f"Bearer {self.token}", **headers})
         response = connection.getresponse()
         return response.status, response.read().decode()
 

@@ -68,7 +68,7 @@ struct SourceSpec {
   // An .avsc file. For Avro files, the reader's schema; for a database, that of its records, or "nutch".
   std::string avro_schema;
   std::string gora_mapping;  // for those records
-  // In place of paths: gives the rows, from the first. It is called for each mapping that reads them.
+  // In place of paths: gives the same rows, from the first, each time that it is called.
   std::function<Table()> open_rows;
 
   bool is_files() const { return url.empty() && catalog.empty() && !open_rows; }

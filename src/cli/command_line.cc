@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <fmt/ranges.h>
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.h"
@@ -14,6 +15,26 @@ namespace edgemill::cli {
 namespace {
 
 constexpr int most_threads = 1024;
+
+const std::vector<std::string> shells = {"bash", "zsh", "fish"};
+const std::vector<std::string> algorithms = {"bfs",       "sssp",  "wcc",  "pagerank", "cdlp",  "lcc",
+                                             "triangles", "kcore", "khop", "path",     "cycles"};
+
+CommandWords words_of(const CLI::App& command) {
+  CommandWords found{command.get_name()};
+  if (found.name == "run") found.words = algorithms;
+  if (found.name == "completions") found.words = shells;
+  for (const CLI::Option* option : command.get_options()) {
+    if (!option->get_group().empty() && !option->get_lnames().empty())
+      found.options.push_back("--" + option->get_lnames()[0]);
+  }
+  for (const CLI::App* inner : command.get_subcommands({})) {
+    found.words.push_back(inner->get_name());
+    if (command.get_parent() != nullptr)
+      std::ranges::copy(words_of(*inner).options, std::back_inserter(found.options));
+  }
+  return found;
+}
 
 class CommandLine {
  public:
@@ -28,6 +49,7 @@ class CommandLine {
     add_serve_command();
     add_record_commands();
     add_datax_command();
+    add_completions_command();
     // Only for the help: run_program() passes its arguments on.
     app_.add_subcommand("hugegraph-loader", "Run the mapping and schema files of HugeGraph-Loader");
     app_.footer(R"(Examples:
@@ -207,6 +229,23 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
     add_variables(serve);
   }
 
+  void add_completions_command() {
+    add("completions", "Print a script that completes commands in your shell",
+        "  source <(edgemill completions bash)",
+        [this] { return completions_command(shell_, command_words()); })
+        .add_option("SHELL", shell_, "bash, zsh or fish")
+        ->option_text(" ")
+        ->required()
+        ->check(CLI::IsMember(shells));
+  }
+
+  std::vector<CommandWords> command_words() const {
+    std::vector<CommandWords> commands = {words_of(app_)};
+    commands[0].name = "";
+    for (const CLI::App* command : app_.get_subcommands({})) commands.push_back(words_of(*command));
+    return commands;
+  }
+
   void add_store_options(CLI::App& command) {
     command.add_option("--crawlId", records_.crawl_id, "Use the table ID_webpage; also -crawlId")
         ->type_name("ID");
@@ -293,9 +332,8 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
                         "  edgemill run cycles payments.graph --hops 4 --time at --span 2d --limit 100\n"
                         "  edgemill run ./mine.so payments.graph --param least=500 -o found.parquet",
                         [this] { return run_command(graph_, run_, output_); });
-    run.add_option(
-           "ALGORITHM", run_.algorithm,
-           "bfs, sssp, wcc, pagerank, cdlp, lcc, triangles, kcore, khop, path, cycles, or the path of a .so")
+    run.add_option("ALGORITHM", run_.algorithm,
+                   fmt::format("{}, or the path of a .so", fmt::join(algorithms, ", ")))
         ->type_name("")
         ->required();
     add_graph_arguments(run);
@@ -424,6 +462,7 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
   ResultArguments result_;
   std::optional<std::string> keep_;
   OutputOptions output_;
+  std::string shell_;
   bool json_ = false;
   std::int64_t sample_ = usual_sample;
 };

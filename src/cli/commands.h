@@ -106,6 +106,15 @@ std::map<std::string, std::string> read_assignments(const std::vector<std::strin
 // Reads the arguments, and runs the command that they name.
 Exit run_command_line(int count, const char* const* words);
 
+// A command, or with no name the program, as completion sees it.
+struct CommandWords {
+  std::string name;
+  std::vector<std::string> options;
+  std::vector<std::string> words;  // that may come right after it
+};
+
+Exit completions_command(const std::string& shell, const std::vector<CommandWords>& commands);
+
 Exit init_command(const InitArguments& arguments);
 Exit check_command(const JobArguments& job);
 Exit load_command(const JobArguments& job, const LoadArguments& arguments);

@@ -14,6 +14,7 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "cli/load_messages.h"
+#include "core/library_folder.h"
 #include "edgemill/sql.h"
 
 namespace edgemill::cli {
@@ -47,6 +48,8 @@ class Prompt {
   Prompt() {
     std::setlocale(LC_CTYPE, "");
     if (const char* home = std::getenv("HOME")) history_ = fs::path(home) / ".edgemill_history";
+    // An installation has its own descriptions of terminals, since its curses cannot read the system's.
+    setenv("TERMINFO_DIRS", (library_folder(take_statements) / "terminfo").c_str(), 0);
     using_history();
     stifle_history(1000);
     read_history(history_.c_str());

@@ -3,6 +3,7 @@
 #include "connectors/files/file_source.h"
 #include "connectors/graphs/graphs.h"
 #include "connectors/kafka/kafka_source.h"
+#include "connectors/memory/memory_source.h"
 #include "connectors/records/record_jobs.h"
 #include "connectors/redis/catalog.h"
 #include "connectors/redis/redis_source.h"
@@ -26,6 +27,7 @@ std::shared_ptr<sql::Session> SourceOpener::session_for(const SourceSpec& spec,
 }
 
 std::unique_ptr<Source> SourceOpener::open(const SourceSpec& spec, const SourceOptions& options) {
+  if (spec.open_rows) return open_memory_source(spec, options);
   if (!spec.catalog.empty()) {
     redis::check_source(spec);
     redis::Catalog catalog(job_.folder / spec.catalog, job_.folder);

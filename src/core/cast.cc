@@ -156,7 +156,8 @@ class Caster::Pass {
     const arrow::Type::type from = values->type_id();
     if (from == arrow::Type::NA) return cast(values, type, faults);
     if (is_uuid(*stored->type()) && to == arrow::Type::STRING) return cast(show(stored), type, faults);
-    if (is_text_or_bytes(*values->type())) return from_text(values, type, faults);
+    if (is_text_or_bytes(*values->type()))
+      return from_text(to == arrow::Type::STRING ? as_plain_strings(values) : values, type, faults);
     if (from == arrow::Type::STRUCT && to == from) return records(*values, type, faults);
     if ((is_any_list(from) && to == arrow::Type::LIST) || (from == arrow::Type::MAP && to == from)) {
       return lists(*values, type, faults);

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include <arrow/api.h>
+#include <arrow/util/bitmap_ops.h>
 #include <fmt/format.h>
 
 #include "core/arrow_status.h"
@@ -39,6 +40,48 @@ std::shared_ptr<arrow::Array> spell_each(const arrow::Array& values, Spell spell
     require(builder.Append(text));
   }
   return require(builder.Finish());
+}
+
+// Null if they are too long for 32-bit offsets.
+template <class ArrayType>
+std::shared_ptr<arrow::Array> narrowed(const ArrayType& values) {
+  constexpr bool is_contiguous = std::is_same_v<ArrayType, arrow::LargeStringArray>;
+  const std::int64_t count = values.length();
+  const std::shared_ptr offsets =
+      require(arrow::AllocateBuffer((count + 1) * std::int64_t{sizeof(std::int32_t)}));
+  auto* ends = offsets->template mutable_data_as<std::int32_t>();
+  const bool has_nulls = values.null_count() > 0;
+  std::int64_t total = ends[0] = 0;
+  for (std::int64_t row = 0; row < count; ++row) {
+    if constexpr (is_contiguous) {
+      total += values.value_length(row);
+    } else if (!has_nulls || values.IsValid(row)) {
+      total += values.raw_values()[row].size();
+    }
+    ends[row + 1] = static_cast<std::int32_t>(total);
+  }
+  if (total == 0 || total > INT32_MAX) return nullptr;
+  std::shared_ptr<arrow::Buffer> bytes;
+  if constexpr (is_contiguous) {
+    bytes = arrow::SliceBuffer(values.value_data(), values.value_offset(0), total);
+  } else {
+    constexpr std::int32_t inlined = arrow::BinaryViewType::kInlineSize;
+    bytes = require(arrow::AllocateBuffer(total + inlined));
+    std::uint8_t* out = bytes->mutable_data();
+    for (std::int64_t row = 0; row < count; ++row) {
+      // A copy of fixed size needs no call.
+      if (const std::int32_t size = ends[row + 1] - ends[row]; size <= inlined) {
+        std::memcpy(out + ends[row], values.raw_values()[row].inline_data(), inlined);
+      } else {
+        std::memcpy(out + ends[row], values.GetView(row).data(), size);
+      }
+    }
+  }
+  const auto validity =
+      has_nulls ? require(arrow::internal::CopyBitmap(arrow::default_memory_pool(), values.null_bitmap_data(),
+                                                      values.offset(), count))
+                : nullptr;
+  return std::make_shared<arrow::StringArray>(count, offsets, bytes, validity, values.null_count());
 }
 
 void append_decimal(std::string& text, const arrow::Array& values, std::int64_t row) {
@@ -78,6 +121,15 @@ std::int64_t ticks_per_second(const arrow::TimestampType& type) {
 bool is_text_or_bytes(const arrow::DataType& type) {
   return arrow::is_base_binary_like(type.id()) || arrow::is_binary_view_like(type.id()) ||
          type.id() == arrow::Type::FIXED_SIZE_BINARY;
+}
+
+std::shared_ptr<arrow::Array> as_plain_strings(const std::shared_ptr<arrow::Array>& values) {
+  std::shared_ptr<arrow::Array> plain;
+  if (values->type_id() == arrow::Type::LARGE_STRING)
+    plain = narrowed(static_cast<const arrow::LargeStringArray&>(*values));
+  if (values->type_id() == arrow::Type::STRING_VIEW)
+    plain = narrowed(static_cast<const arrow::StringViewArray&>(*values));
+  return plain ? plain : values;
 }
 
 std::vector<std::string_view> view_cells(const arrow::Array& values) {

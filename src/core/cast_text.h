@@ -21,4 +21,7 @@ std::vector<std::string_view> view_cells(const arrow::Array& values);
 bool is_text_or_bytes(const arrow::DataType& type);
 std::int64_t ticks_per_second(const arrow::TimestampType& type);
 
+// The strings of pandas and Polars as utf8, with no look at their bytes. Anything else stays as it is.
+std::shared_ptr<arrow::Array> as_plain_strings(const std::shared_ptr<arrow::Array>& values);
+
 }  // namespace edgemill

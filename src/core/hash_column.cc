@@ -1,6 +1,7 @@
 #include "core/hash_column.h"
 
 #include <arrow/api.h>
+#include <arrow/util/binary_view_util.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -20,6 +21,12 @@ void hash_column(const arrow::Array& column, std::vector<std::uint64_t>& hashes)
   };
   if (arrow::is_binary_like(column.type_id())) {
     add_all([&](std::int64_t i) { return static_cast<const arrow::BinaryArray&>(column).GetView(i); });
+  } else if (arrow::is_large_binary_like(column.type_id())) {
+    add_all([&](std::int64_t i) { return static_cast<const arrow::LargeBinaryArray&>(column).GetView(i); });
+  } else if (arrow::is_binary_view_like(column.type_id())) {
+    const auto* views = static_cast<const arrow::BinaryViewArray&>(column).raw_values();
+    const auto* buffers = column.data()->buffers.data() + 2;
+    add_all([=](std::int64_t i) { return arrow::util::FromBinaryView(views[i], buffers); });
   } else if (const int width = column.type()->byte_width(); width > 0) {
     const char* values = column.data()->GetValues<char>(1, column.offset() * width);
     add_all([=](std::int64_t i) { return std::string_view(values + i * width, width); });

@@ -26,6 +26,8 @@ auto guarded(const ColumnarInput& input, Step step) {
     if (std::string_view(error.what()).find("[errno ") != std::string_view::npos) {
       throw IoError(Problem{.file = input.name, .what = error.what()});
     }
+    if (input.format == ColumnarFormat::stream)
+      throw DataError(Problem{.file = input.name, .what = error.what()});
     const char* format = input.format == ColumnarFormat::parquet ? "a Parquet"
                          : input.format == ColumnarFormat::orc   ? "an ORC"
                          : input.format == ColumnarFormat::avro  ? "an Avro"
@@ -44,6 +46,7 @@ auto guarded(const ColumnarInput& input, Step step) {
 
 std::unique_ptr<ColumnarFile> open_columnar(const ColumnarInput& input) {
   return guarded(input, [&] {
+    if (input.format == ColumnarFormat::stream) return open_stream(input.batches);
     if (input.format == ColumnarFormat::parquet) return open_parquet(input.file);
     if (input.format == ColumnarFormat::avro) return open_avro(input.file, input.reader_schema);
     return input.format == ColumnarFormat::orc ? open_orc(input.file) : open_ipc(input.file);

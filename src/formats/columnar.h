@@ -14,13 +14,14 @@
 
 namespace edgemill {
 
-enum class ColumnarFormat { parquet, orc, arrow, avro };
+enum class ColumnarFormat { parquet, orc, arrow, avro, stream };
 
 struct ColumnarInput {
   ColumnarFormat format;
   std::shared_ptr<arrow::io::RandomAccessFile> file;
   std::string name;  // for messages
   std::optional<avro::Schema> reader_schema;
+  std::shared_ptr<arrow::RecordBatchReader> batches;  // a stream has these in place of a file
 };
 
 // Told by BlockReader::next what share of the file, from 0 to 1, has been handed out.

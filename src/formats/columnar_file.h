@@ -35,6 +35,7 @@ class ColumnarFile {
 std::unique_ptr<ColumnarFile> open_parquet(const std::shared_ptr<arrow::io::RandomAccessFile>& file);
 std::unique_ptr<ColumnarFile> open_orc(const std::shared_ptr<arrow::io::RandomAccessFile>& file);
 std::unique_ptr<ColumnarFile> open_ipc(const std::shared_ptr<arrow::io::RandomAccessFile>& file);
+std::unique_ptr<ColumnarFile> open_stream(std::shared_ptr<arrow::RecordBatchReader> batches);
 std::unique_ptr<ColumnarFile> open_avro(const std::shared_ptr<arrow::io::RandomAccessFile>& file,
                                         const std::optional<avro::Schema>& reader);
 

@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <cstdlib>
 
 #include <arrow/adapters/orc/adapter.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/record_batch.h>
 
 #include "core/arrow_status.h"
+#include "core/library_folder.h"
 #include "formats/columnar_file.h"
 
 namespace edgemill {
@@ -49,6 +51,10 @@ class OrcFile final : public GroupedFile {
 }  // namespace
 
 std::unique_ptr<ColumnarFile> open_orc(const std::shared_ptr<arrow::io::RandomAccessFile>& file) {
+  // ORC's library reads zone files, which small containers lack. An installation has its own.
+  [[maybe_unused]] static const bool has_zones =
+      std::filesystem::exists("/usr/share/zoneinfo/GMT") ||
+      setenv("TZDIR", (library_folder(open_orc) / "zoneinfo").c_str(), 0) == 0;
   return std::make_unique<OrcFile>(file);
 }
 

@@ -129,6 +129,10 @@ void InputQueue::refuse_doubling(const Split& split) {
 }
 
 void InputQueue::queue(Unread unread) {
+  // A program's rows may set values back to what earlier ones held, so they are applied again if that is
+  // safe.
+  if (plan_.job.source->open_rows && !plan_.job.doubles_rows() && !plan_.job.accumulates())
+    unread = {.split = unread.split, .name = unread.name, .has_changed = known_.contains(unread.name)};
   if (unread.has_changed && starts_with(*unread.split, known_[unread.name])) {
     unread.from = known_[unread.name];
     unread.skip = unread.from.rows;

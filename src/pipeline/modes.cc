@@ -71,7 +71,7 @@ void check_mode(MappingPlan& plan, bool follows, Findings& findings) {
   } else if (follows && !source->is_files() && !is_stream && !has_cursor) {
     findings.mistake(
         line, fmt::format("nothing tells which rows of {} are new", quote(source->name)),
-        source->catalog.empty() ? "give the source a `cursor`, or use mode: mirror" : "use mode: mirror");
+        !source->url.empty() ? "give the source a `cursor`, or use mode: mirror" : "use mode: mirror");
   }
 }
 

@@ -36,6 +36,15 @@ struct IdColumn {
   std::optional<Column> vertices;
 };
 
+// The first of the numbers, up to where a stored batch ends. Their values are then a view, not a copy.
+std::span<const std::uint64_t> within_stored_batch(std::span<const std::uint64_t> numbers, Column& column) {
+  constexpr std::int64_t fewest_rows = 1024;
+  const Column::Cell first = column.find(numbers[0]);
+  if (first.array == nullptr || (*first.array)->length < fewest_rows) return numbers;
+  const auto count = std::min<std::size_t>((*first.array)->length - first.index, numbers.size());
+  return column.find(numbers[count - 1]).array == first.array ? numbers.first(count) : numbers;
+}
+
 Table element_table(std::shared_ptr<const Snapshot> snapshot, Bitmap elements,
                     std::vector<IdColumn> id_columns, const std::vector<const Part*>& parts,
                     const std::vector<Property>& properties) {
@@ -50,10 +59,12 @@ Table element_table(std::shared_ptr<const Snapshot> snapshot, Bitmap elements,
   VertexIds ids(*snapshot);
   auto next = [snapshot = std::move(snapshot), ids = std::move(ids),
                batches = NumberBatches(std::move(elements)), id_columns = std::move(id_columns),
-               columns = std::move(columns)]() mutable {
+               columns = std::move(columns), rest = std::span<const std::uint64_t>()]() mutable {
     arrow::ArrayVector arrays;
-    const auto numbers = batches.next();
-    if (numbers.empty()) return arrays;
+    if (rest.empty()) rest = batches.next();
+    if (rest.empty()) return arrays;
+    const auto numbers = columns.empty() ? rest : within_stored_batch(rest, columns[0]);
+    rest = rest.subspan(numbers.size());
     std::vector<VertexIds::Id> found(numbers.size());
     for (IdColumn& column : id_columns) {
       const auto ends = column.vertices ? column.vertices->take(numbers) : nullptr;

@@ -150,7 +150,7 @@ class Masker {
         masked.append(copied, secret.data()).append("${" + name + '}');
         copied = secret.data() + secret.size();
       }
-      line = masked + line.substr(copied - line.data());
+      line = masked.append(line, copied - line.data());
     }
     return line;
   }

@@ -1,5 +1,4 @@
 # Tests of the real program. tests/run_case.py explains the case files.
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
 set(tests_folder ${PROJECT_SOURCE_DIR}/tests)
 
 function(add_program_test name script)
@@ -40,3 +39,6 @@ endforeach()
 foreach(part api browser sakila)
   add_program_test(console/${part} console_test.py ${part})
 endforeach()
+add_program_test(python python_test.py)
+add_program_test(install install_test.py)
+set_tests_properties(install PROPERTIES TIMEOUT 3000 COST 2000)

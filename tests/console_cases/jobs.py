@@ -117,6 +117,20 @@ def a_load_shows_progress_and_is_cancelled(_, program):
 
 
 @SUITE.on("api")
+def a_followed_source_gives_versions_until_it_is_stopped(_, program):
+    write_roads(program)
+    with CheckedConsole(program) as console:
+        started = console.call("POST /api/runs", job="job.yaml", follow=True)
+        wait_until(lambda: console.last_run()["version"] == 1)
+        with (program.folder / "roads.csv").open("a") as roads:
+            roads.write("Oslo,Voss,360\n")
+        wait_until(lambda: console.last_run()["version"] == 2)
+        console.call("POST /api/runs/cancel", id=started["id"])
+        run = console.finish()
+        expect((run["state"], run["mappings"][1]["loaded"]), ("done", 3))
+
+
+@SUITE.on("api")
 def a_graph_is_listed_once_it_has_a_version(_, program):
     write_roads(program)
     program.write("job.yaml", JOB + "max_rejects: 0\n")

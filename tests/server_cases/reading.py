@@ -1,5 +1,6 @@
 """A server as a source, and its schema."""
 
+from console_server import Console
 from graph_servers import GraphServer
 from loopback import Relay
 from program import Program, expect
@@ -20,6 +21,11 @@ def round_trip(server: GraphServer, program: Program) -> None:
         program.load(job=f"{form}.yaml")
         expect_same(stored(program, f"{form}.graph"), stored(program, "job.graph"))
     expect(program.load(job="xml.yaml")["version"], 1)
+    with Console(program.folder, program.environment) as console:
+        console.call("POST /api/job/draft", path="console.yaml", sources=[server.url()])
+        console.call("POST /api/runs", job="console.yaml")
+        expect(console.finish()["problems"], [])
+    expect_same(stored(program, "console.graph"), stored(program, "job.graph"))
 
 
 @on()

@@ -1,10 +1,12 @@
 #include "connectors/sql/mysql_login.h"
 
 #include <charconv>
+#include <cstdlib>
 #include <set>
 
 #include <fmt/format.h>
 
+#include "core/library_folder.h"
 #include "core/names.h"
 
 namespace edgemill::sql {
@@ -73,6 +75,9 @@ MysqlHandle log_in_to_mysql(const Address& address) {
   const auto set = [&](mysql_option option, const void* value) {
     if (value != nullptr) mysql_options(handle.get(), option, value);
   };
+  // The library itself looks only where it was built.
+  static const std::string plugins = library_folder(mysql_init) / "plugin";
+  if (std::getenv("MARIADB_PLUGIN_DIR") == nullptr) set(MYSQL_PLUGIN_DIR, plugins.c_str());
   const Tls tls = read_tls(settings);
   const my_bool uses_tls = tls != Tls::off ? 1 : 0;
   const my_bool verifies = tls == Tls::verified ? 1 : 0;
