@@ -34,14 +34,14 @@ package: build
 demo: build
 	@scripts/demo $(BUILD)
 
-test: build-tests package .env-servers/servers.yml .env-servers/redis6/servers.yml .env-servers/valkey/servers.yml
+test: build-tests package .env-servers/servers.yml $(patsubst %,.env-servers/%/servers.yml,redis6 valkey mpich)
 	@PYTHON="$(PYTHON)" ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
 
 # BENCH is a script in bench/, and ARGS are its arguments.
 BENCH ?= load
 bench: $(BUILD)/build.ninja bench/work/python/requirements.txt .env-servers/servers.yml
 	@cmake --build $(BUILD) -j $(JOBS) --target edgemill_cli user_pagerank redis_discard
-	@$(if $(filter frames,$(BENCH)),bench/work/python/bin/pip install --quiet --force-reinstall .)
+	@$(if $(filter frames spark,$(BENCH)),bench/work/python/bin/pip install --quiet --force-reinstall .)
 	@bench/work/python/bin/python bench/$(BENCH).py $(ARGS)
 
 bench/work/python/requirements.txt: bench/requirements.txt | $(ENV)/environment.yml

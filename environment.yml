@@ -42,6 +42,7 @@ dependencies:
   - liblzma-devel
   - libedit
   - cpp-httplib
+  - openmpi  # only `--mpi` loads it
   # Tests and linters
   - gtest
   - clang-tools=22

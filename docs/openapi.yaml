@@ -446,6 +446,7 @@ components:
         edges: *counts
         rejected: *count
         bytes: *count
+        shards: *count
         traversals: *texts
         schema:
           type: object

@@ -40,7 +40,7 @@ class Context {
   Value& value(Vertex of) {
     if (vertex_ != Vertex() && of != vertex_)
       detail::throw_misuse("another vertex's value cannot be read here; send a message");
-    return state_.value(checked(of));
+    return vertex_ == Vertex() ? state_.value_anywhere(checked(of)) : value();
   }
 
   // These arrive in the next iteration. What is sent to a deleted vertex is dropped.
@@ -64,7 +64,9 @@ class Context {
   }
 
   // A vertex may give any number. One from a hook that has no vertex has none.
-  void take_response(Response response) { group_.responses.emplace_back(vertex_, std::move(response)); }
+  void take_response(Response response) {
+    group_.responses.push_back({vertex_, phase_, std::move(response)});
+  }
 
   // Adds to this iteration's aggregate, by the program's aggregate().
   void aggregate(const Aggregate& part) {
@@ -110,6 +112,7 @@ class Context {
   detail::Outbox<Message>& outbox_;
   Vertex vertex_;
   std::string_view hook_;
+  detail::Phase phase_ = detail::Phase::finish;
 };
 
 }  // namespace edgemill

@@ -50,6 +50,7 @@ struct GraphInfo {
   std::vector<std::string> traversals;  // the standing ones
   std::int64_t rejected = 0;
   std::int64_t bytes = 0;
+  int shards = 1;
 };
 
 struct VerifyReport {

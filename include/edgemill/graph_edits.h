@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -52,6 +53,9 @@ class GraphEdits {
     edits_.insert(edits_.end(), later.edits_.begin(), later.edits_.end());
   }
   const std::vector<Edit>& all() const { return edits_; }
+
+  // Internal.
+  auto members() { return std::tie(edits_); }
 
  private:
   std::vector<Edit> edits_;

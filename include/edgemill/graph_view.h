@@ -38,6 +38,8 @@ class GraphView;
 
 namespace detail {
 
+class Team;
+
 // Those of a vertex's edges that one stored part holds.
 struct EdgeRun {
   const std::uint32_t* neighbours = nullptr;
@@ -161,8 +163,8 @@ class GraphView {
   // Internal. Every vertex has a number below the limit.
   std::uint32_t vertex_limit() const { return vertex_limit_; }
   std::int64_t edge_count() const;
-  // Checksums all the edges at once, which is faster for a program that will visit most of them.
-  void open_edges() const;
+  // Checksums all of this rank's edges at once, which is faster for a program that will visit most of them.
+  void open_edges(const detail::Team& team) const;
 
  private:
   friend class Edges;

@@ -70,6 +70,8 @@ struct SourceSpec {
   std::string gora_mapping;  // for those records
   // In place of paths: gives the same rows, from the first, each time that it is called.
   std::function<Table()> open_rows;
+  // The files are a data frame, in a folder that is named by a hash of its rows in any order.
+  bool holds_frame = false;
 
   bool is_files() const { return url.empty() && catalog.empty() && !open_rows; }
 };
@@ -195,6 +197,8 @@ struct TraversalSpec {
   int line = 0;
 };
 
+inline constexpr int most_shards = 4096;
+
 struct Job {
   std::string file;                           // names the job in messages
   std::filesystem::path folder;               // relative paths in `into` and in sources start here
@@ -211,6 +215,7 @@ struct Job {
   // Mistakes met while reading the file. check() and load() report them together with their own. A part
   // that could not be read is left empty.
   std::vector<Problem> mistakes;
+  std::optional<int> shards;  // from 1 to most_shards; unset: as many as the graph has, at first 1
 };
 
 // A name that `variables` lacks is looked up in the environment. Both throw UsageError if there is no YAML to

@@ -26,6 +26,7 @@ struct Progress {
   std::int64_t total_bytes = 0;
 };
 
+class Cluster;
 struct LoadReport;
 
 struct LoadOptions {
@@ -45,6 +46,9 @@ struct LoadOptions {
   std::function<void(const std::string& mapping, const Problem&)> on_reject;
   // Unlike `stop`, it commits what has been read. A mirror or a query that has begun is read to its end.
   std::stop_token wind_up;
+  // As in RunOptions. Rank 0 loads, and the others help it with the standing traversals.
+  Ranks* ranks = nullptr;
+  Cluster* cluster = nullptr;  // internal
 };
 
 // read = loaded + rejected + skipped, in rows. The others count vertices and edges.

@@ -13,6 +13,8 @@
 
 namespace edgemill {
 
+class Ranks;
+
 // Asks a user's program to start at a vertex.
 struct StartRequest {
   std::string vertex;  // as in RunOptions::from
@@ -43,6 +45,7 @@ struct RunOptions {
 
   int threads = 0;  // 0: every core
   std::stop_token stop;
+  Ranks* ranks = nullptr;  // the processes that share the work; see edgemill/ranks.h
 };
 
 struct RunTiming {

@@ -7,6 +7,6 @@ const char* version();
 
 // Rises whenever a compiled program must be compiled again: when anything that program.h includes changes
 // its layout.
-inline constexpr int program_interface = 1;
+inline constexpr int program_interface = 2;
 
 }  // namespace edgemill

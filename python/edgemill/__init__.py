@@ -1,6 +1,6 @@
 """Loads files, databases and data frames into a property graph, and answers questions on it."""
 
-from . import _native
+from . import _native, spark
 from ._errors import DataError, Error, IoError, Problem, RejectedRowsWarning, UsageError
 from ._graph import Graph, history
 from ._load import Counts, Report, load
@@ -28,5 +28,6 @@ __all__ = [
     "history",
     "load",
     "run",
+    "spark",
     "sql",
 ]

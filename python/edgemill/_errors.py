@@ -22,6 +22,7 @@ _FLAG = re.compile(
     r"(?<= )--(set \S+=VALUE|from|to|edges|weight|time|span|hops|iterations|damping|top|limit|into|state"
     r"|undirected|reload|retry-rejects|allow-deletes|follow)\b"
 )
+has_flags = False  # whether this process is itself a command
 _SWITCHES = ("undirected", "reload", "retry_rejects", "allow_deletes", "follow")
 
 
@@ -39,6 +40,8 @@ def _keyword(flag: re.Match[str]) -> str:
 def reworded(*fields: Any) -> Problem:
     """The engine's problem, with keywords in place of the command line's flags."""
     problem = Problem(*fields)
+    if has_flags:
+        return problem
     what, fix = _FLAG.sub(_keyword, problem.what), _FLAG.sub(_keyword, f" {problem.fix}")[1:]
     return replace(
         problem,

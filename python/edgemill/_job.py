@@ -27,7 +27,7 @@ def _plain(value: Any) -> object:
     raise TypeError(f"a job holds text, numbers, lists and dicts, not {value!r:.60}")
 
 
-def _rows_of(name: str, data: Any) -> _native.Rows:
+def rows_of(name: str, data: Any) -> _native.Rows:
     library = type(data).__module__.partition(".")[0]
     if library == "pandas" and any(level is not None for level in data.index.names):
         import pyarrow
@@ -53,28 +53,42 @@ def _rows_of(name: str, data: Any) -> _native.Rows:
         return interruptibly(lambda stop: _native.import_stream(stream, os.path.join(folder, "rows"), stop))
 
 
+def separate_frames(job: Job, sources: Mapping[str, object] | None) -> tuple[str | None, dict[str, object]]:
+    """The text of a job that is a dict, and the data frames."""
+    frames: dict[str, object] = dict(sources or {})
+    if not isinstance(job, Mapping):
+        return None, frames
+    # The job's reader wants a path, which the rows then replace.
+    described = {name: {"path": name} for name in frames} | dict(job.get("sources", {}))
+    for name, source in described.items():
+        paths = source if isinstance(source, list) else [source]
+        is_path = all(isinstance(path, str | os.PathLike) for path in paths)
+        keys = source if is_path or isinstance(source, Mapping) else {"data": source}
+        if isinstance(keys, Mapping) and ("data" in keys or name in frames):
+            frames.setdefault(name, keys.get("data"))
+            described[name] = {key: value for key, value in keys.items() if key != "data"} | {"path": name}
+    return json.dumps({**job, "sources": described}, ensure_ascii=False, default=_plain), frames
+
+
+def parse(job: Job, text: str | None, variables: Mapping[str, object] | None) -> _native.Job:
+    values = {name: str(value) for name, value in (variables or {}).items()}
+    return (
+        _native.parse_job(text or "", "", values)
+        if isinstance(job, Mapping)
+        else _native.read_job(job, values)
+    )
+
+
 def make_job(
     job: Job, sources: Mapping[str, ArrowStream] | None, variables: Mapping[str, object] | None
 ) -> _native.Job:
-    frames: dict[str, object] = dict(sources or {})
-    values = {name: str(value) for name, value in (variables or {}).items()}
-    if isinstance(job, Mapping):
-        # The job's reader wants a path, which the rows then replace.
-        described = {name: {"path": name} for name in frames} | dict(job.get("sources", {}))
-        for name, source in described.items():
-            paths = source if isinstance(source, list) else [source]
-            is_path = all(isinstance(path, str | os.PathLike) for path in paths)
-            keys = source if is_path or isinstance(source, Mapping) else {"data": source}
-            if isinstance(keys, Mapping) and ("data" in keys or name in frames):
-                frames.setdefault(name, keys.get("data"))
-                described[name] = {key: value for key, value in keys.items() if key != "data"} | {
-                    "path": name
-                }
-        made = _native.parse_job(
-            json.dumps({**job, "sources": described}, ensure_ascii=False, default=_plain), "", values
-        )
-    else:
-        made = _native.read_job(job, values)
+    text, frames = separate_frames(job, sources)
+    made = parse(job, text, variables)
     for name, data in frames.items():
-        made.give_rows(name, _rows_of(name, data))
+        made.give_rows(name, rows_of(name, data))
     return made
+
+
+def redirect(job: _native.Job, into: Path | None) -> None:
+    if into is not None:
+        job.into = os.fspath(into) if "://" in os.fspath(into) else os.path.abspath(into)

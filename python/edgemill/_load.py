@@ -1,6 +1,5 @@
 import json
 import operator
-import os
 import sys
 import time
 import warnings
@@ -10,7 +9,7 @@ from dataclasses import dataclass, field
 from . import _native
 from ._errors import RejectedRowsWarning
 from ._graph import Graph
-from ._job import ArrowStream, Job, make_job
+from ._job import ArrowStream, Job, make_job, redirect
 from ._table import Path
 from ._waiting import Task
 
@@ -96,14 +95,28 @@ def load(
     terminal or in a notebook.
     """
     made = make_job(job, sources, variables)
-    if into is not None:
-        made.into = os.fspath(into) if "://" in os.fspath(into) else os.path.abspath(into)
-    options = _native.LoadOptions()
+    redirect(made, into)
+    options = load_options(threads, memory)
     options.reload, options.retry_rejects, options.allow_deletes = reload, retry_rejects, allow_deletes
-    options.follow, options.threads, options.state = follow, threads, state
-    options.memory = options.memory if memory is None else operator.index(memory)
+    options.follow, options.state = follow, state
+    return run_load(Task(), made, options, on_version, progress)
 
-    task, line = Task(), _ProgressLine()
+
+def load_options(threads: int, memory: int | None) -> _native.LoadOptions:
+    options = _native.LoadOptions()
+    options.threads = threads
+    options.memory = options.memory if memory is None else operator.index(memory)
+    return options
+
+
+def run_load(
+    task: Task,
+    made: _native.Job,
+    options: _native.LoadOptions,
+    on_version: Callable[[Report], object] | None,
+    progress: Callable[[_native.Progress], object] | bool | None,
+) -> Report:
+    line = _ProgressLine()
     if progress is None:
         progress = (sys.stderr is not None and sys.stderr.isatty()) or "ipykernel" in sys.modules
     show = task.relay(line if progress is True else progress) if progress else None
@@ -122,5 +135,5 @@ def load(
     report = _report(text, lambda version: Graph(folder, version))
     if report.rejected:
         message = f"{report.rejected:,} of {report.read:,} rows were rejected; .graph.rejects() has them"
-        warnings.warn(message, RejectedRowsWarning, stacklevel=2)
+        warnings.warn(message, RejectedRowsWarning, stacklevel=3)
     return report

@@ -11,25 +11,34 @@
 #include <nanobind/stl/string.h>
 
 #include "api/json_report.h"
+#include "core/byte_size.h"
 #include "core/names.h"
 #include "core/schema.h"
 #include "native.h"
+#include "pipeline/targets.h"
 
 namespace edgemill::python {
 namespace {
 
-void give_rows(Job& job, const std::string& name, const Rows& rows) {
+SourceSpec& vacate(Job& job, const std::string& name) {
   SourceSpec* source = find_named(job.sources, name);
   if (source == nullptr)
     throw UsageError(Problem{.file = job.file,
                              .what = "there is no source " + quote(name),
                              .fix = suggest(name, names_of(job.sources), "sources")});
   // How text is spelt still holds; where and how it was stored does not.
-  *source = {.name = name,
-             .spelling = source->spelling,
-             .window = source->window,
-             .line = source->line,
-             .open_rows = rows.open};
+  return *source = {
+             .name = name, .spelling = source->spelling, .window = source->window, .line = source->line};
+}
+
+void give_rows(Job& job, const std::string& name, const Rows& rows) {
+  vacate(job, name).open_rows = rows.open;
+}
+
+void give_files(Job& job, const std::string& name, const std::string& folder) {
+  SourceSpec& source = vacate(job, name);
+  source.paths = {folder};
+  source.holds_frame = true;
 }
 
 std::pair<std::string, std::filesystem::path> run_load(
@@ -53,9 +62,16 @@ std::pair<std::string, std::filesystem::path> run_load(
 }  // namespace
 
 void bind_load(nb::module_& module) {
-  nb::class_<Job>(module, "Job").def_rw("into", &Job::into).def("give_rows", give_rows);
+  nb::class_<Job>(module, "Job")
+      .def_rw("into", &Job::into)
+      .def_rw("folder", &Job::folder)
+      .def("give_rows", give_rows)
+      .def("give_files", give_files)
+      .def("state_folder",
+           [](const Job& job, const LoadOptions& options) { return pipeline::state_folder(job, &options); });
   module.def("read_job", read_job);
   module.def("parse_job", parse_job);
+  module.def("parse_size", parse_size);
   nb::class_<Progress>(module, "Progress")
       .def_ro("mapping", &Progress::mapping)
       .def_ro("indexing", &Progress::indexing)

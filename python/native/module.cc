@@ -46,5 +46,6 @@ NB_MODULE(_native, module) {
   bind_rows(module);
   bind_graph(module);
   bind_load(module);
+  bind_cluster(module);
   bind_program(module);
 }

@@ -28,6 +28,7 @@ nb::object to_python(const arrow::Array& column, std::int64_t row);
 
 void bind_rows(nb::module_& module);
 void bind_load(nb::module_& module);
+void bind_cluster(nb::module_& module);
 void bind_graph(nb::module_& module);
 void bind_program(nb::module_& module);
 

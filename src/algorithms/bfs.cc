@@ -2,6 +2,7 @@
 //
 // While the frontier is small, its vertices claim their unvisited neighbours. Once it holds a good share of
 // the edges, it is cheaper for each unvisited vertex to look for a parent in it, stopping at the first.
+// Ranks tell each other what they found after each level.
 //
 // S. Beamer, K. Asanović and D. Patterson, "Direction-optimizing breadth-first search", SC 2012.
 #include <atomic>
@@ -23,6 +24,7 @@ class Search {
       : forward_(task.topology(Direction::out)),
         backward_(task.topology(Direction::in)),
         options_(task.options),
+        team_(task.team),
         depths_(task.vertices(), unreached),
         visited_(task.vertices()),
         queue_(task.vertices()) {}
@@ -31,12 +33,12 @@ class Search {
     depths_[source] = 0;
     visited_.add(source);
     queue_[queue_end_++] = source;
-    std::uint64_t unexplored_edges = forward_.stored_edges();
+    std::uint64_t unexplored_edges = team_.sum(forward_.stored_edges());
     while (queue_begin_ < queue_end_ && may_go_on()) {
       // A pull visits every vertex, which a few edges never repay.
       const std::uint64_t enough =
           std::max<std::uint64_t>(unexplored_edges, depths_.size()) / unexplored_edges_per_frontier_edge;
-      if (const std::uint64_t edges = estimate_frontier_edges(); edges > enough) {
+      if (const std::uint64_t edges = team_.sum(estimate_frontier_edges()); edges > enough) {
         pull_while_large();
         if (may_go_on()) push(0);
       } else {
@@ -85,6 +87,13 @@ class Search {
       for (const VertexNumber vertex : found) depths_[vertex] = depth_;
       std::ranges::copy(found, queue_.data() + queue_end_.fetch_add(found.size()));
     });
+    team_.announce<VertexNumber>({queue_.data() + queue_begin_, queue_.data() + queue_end_},
+                                 [&](std::size_t, auto found) {
+                                   for (const VertexNumber vertex : found) {
+                                     if (visited_.claim(vertex))
+                                       depths_[queue_[queue_end_++] = vertex] = depth_;
+                                   }
+                                 });
   }
 
   // An unvisited vertex has no edge from any level before the frontier, so any visited parent will do.
@@ -114,6 +123,24 @@ class Search {
     return found;
   }
 
+  // A word of vertices has one owner.
+  void share(Bitmap& frontier) {
+    struct Word {
+      std::uint64_t index;
+      std::uint64_t bits;
+    };
+    std::vector<Word> own;
+    for (std::size_t word = 0; word * 64 < frontier.size(); ++word) {
+      if (frontier.words()[word] != 0) own.push_back({word, frontier.words()[word]});
+    }
+    team_.announce<Word>(own, [&](std::size_t, std::span<Word> words) {
+      for (const auto [word, bits] : words) {
+        for (std::uint64_t rest = frontier.words()[word] = bits; rest != 0; rest &= rest - 1)
+          depths_[word * 64 + std::countr_zero(rest)] = depth_;
+      }
+    });
+  }
+
   void pull_while_large() {
     const std::size_t words = (depths_.size() + 63) / 64;
     Bitmap frontier(depths_.size());
@@ -130,6 +157,7 @@ class Search {
           }
         }
       });
+      if (!team_.is_alone()) share(frontier);
       for (std::size_t word = 0; word < words; ++word) visited_.words()[word] |= frontier.words()[word];
       const std::size_t before = std::exchange(size, frontier.count());
       if (size == 0 || (size < before && size * vertices_per_frontier_vertex < depths_.size())) break;
@@ -142,6 +170,7 @@ class Search {
   const Topology forward_;
   const Topology backward_;
   const RunOptions& options_;
+  const Team& team_;
   LargeVector<std::int32_t> depths_;
   Bitmap visited_;
   Bitmap hopeful_;

@@ -90,6 +90,7 @@ VertexAnswer cdlp(Task& task) {
         next[vertex] = ballot.winner_or(labels[vertex]);
       }
     });
+    task.team.share_own(next);
     if (next == labels) break;
     std::swap(labels, next);
   }

@@ -14,14 +14,18 @@ VertexAnswer khop(Task& task) {
   for (std::int32_t depth = 1; depth <= task.options.hops.value_or(usual_khop_hops) && !frontier.empty();
        ++depth) {
     throw_if_stopped(task.options.stop);
-    for (const VertexNumber vertex : std::exchange(frontier, {})) {
-      links.for_each(vertex, [&](VertexNumber next, EdgeNumber) {
-        if (reached.contains(next)) return;
-        reached.add(next);
-        depths[next] = depth;
-        frontier.push_back(next);
-      });
-    }
+    const auto reach = [&](VertexNumber next) {
+      if (reached.contains(next)) return;
+      reached.add(next);
+      depths[next] = depth;
+      frontier.push_back(next);
+    };
+    for (const VertexNumber vertex : std::exchange(frontier, {}))
+      links.for_each(vertex, [&](VertexNumber next, EdgeNumber) { reach(next); });
+    if (task.team.is_alone()) continue;
+    task.team.announce<VertexNumber>(std::vector(frontier), [&](std::size_t, std::span<VertexNumber> found) {
+      std::ranges::for_each(found, reach);
+    });
   }
   return {answer_from(std::move(depths)).values, std::move(reached)};
 }

@@ -4,7 +4,7 @@
 // Each vertex sums the shares of its in-neighbours, in a fixed order whatever the number of threads. The
 // rounds run on a copy of the edges in which vertices are ordered by in-degree. Lists of one length then
 // follow each other, so the processor foresees where each ends, and the hubs' shares lie together in the
-// cache.
+// cache. Each rank has a run of the places, and sends the others its shares after each round.
 //
 // Y. Zhang et al., "Making caches work for graph analytics", IEEE Big Data 2017.
 #include <array>
@@ -20,12 +20,30 @@ constexpr std::int64_t usual_rounds = 20;
 constexpr double usual_damping = 0.85;
 constexpr std::size_t grain = 16 << 10;
 
-// The vertices that exist, each at a place, with the places of their in-neighbours.
+// A sum of ranks that is the same in whatever order they are added. Each is rounded to two fixed grids, on
+// which doubles add exactly.
+struct ExactSum {
+  double coarse = 0;
+  double fine = 0;
+
+  void add(double rank) {
+    const double rounded = (rank + 1) - 1;
+    coarse += rounded;
+    fine += (rank - rounded + 0x1.8p-21) - 0x1.8p-21;
+  }
+  ExactSum& operator+=(const ExactSum& other) { return *this = {coarse + other.coarse, fine + other.fine}; }
+  double value() const { return coarse + fine; }
+};
+
+// The vertices that exist, each at a place. It has the places of the in-neighbours of this rank's.
 struct OrderedGraph {
   explicit OrderedGraph(Task& task) : places(task.vertices()) {
     const Topology out = task.topology(Direction::out);
     const Topology in = task.topology(Direction::in);
-    const Bitmap exists = task.snapshot->vertices();
+    Bitmap exists = task.snapshot->vertices();
+    for (VertexNumber first = 0; first < task.vertices(); first += 64) {
+      if (!task.team.owns(first)) exists.words()[first / 64] = 0;
+    }
     LargeVector<std::uint64_t> degrees(task.vertices());
     parallel_ranges(task.vertices(), grain, [&](std::size_t begin, std::size_t end) {
       for (std::size_t vertex = begin; vertex < end; ++vertex) degrees[vertex] = in.degree(vertex);
@@ -41,6 +59,11 @@ struct OrderedGraph {
         in.for_each_neighbour(vertex, [&](VertexNumber source) { *next++ = source; });
       }
     });
+    for (const std::size_t count : task.team.gather(size()))
+      first_places.push_back(first_places.back() + count);
+    if (const std::size_t first = first_places[task.team.rank()]; first > 0)
+      exists.for_each([&](std::uint64_t vertex) { places[vertex] += first; });
+    task.team.share_own(places);
     parallel_ranges(sources.size(), 64 * grain, [&](std::size_t begin, std::size_t end) {
       for (std::size_t at = begin; at < end; ++at) sources[at] = places[sources[at]];
     });
@@ -76,7 +99,9 @@ struct OrderedGraph {
     return bounds;
   }
 
-  LargeVector<VertexNumber> places;  // by vertex
+  LargeVector<VertexNumber> places;             // by vertex
+  std::vector<std::size_t> first_places = {0};  // of each rank, and one past the last
+  // These count from this rank's first place.
   LargeVector<std::uint64_t> starts;
   LargeVector<VertexNumber> sources;
   LargeVector<double> out_degrees;
@@ -87,21 +112,25 @@ struct OrderedGraph {
 VertexAnswer pagerank(Task& task) {
   OrderedGraph graph(task);
   const std::vector<std::size_t> bounds = graph.cut();
-  const auto count = static_cast<double>(graph.size());
+  const auto count = static_cast<double>(graph.first_places.back());
   const double damping = task.options.damping.value_or(usual_damping);
   const std::int64_t rounds = task.options.iterations.value_or(usual_rounds);
 
-  LargeVector<double> shares(graph.size());
-  LargeVector<double> next(graph.size());
-  std::vector<double> dangling(bounds.size() - 1);
-  for (std::int64_t round = 0; round <= rounds && graph.size() > 0; ++round) {
+  LargeVector<double> shares(graph.first_places.back());
+  LargeVector<double> next(shares.size());
+  std::vector<ExactSum> dangling(bounds.size() - 1);
+  for (std::int64_t round = 0; round <= rounds && !shares.empty(); ++round) {
     throw_if_stopped(task.options.stop);
-    const double spread = damping * std::accumulate(dangling.begin(), dangling.end(), 0.0);
+    ExactSum own_dangling;
+    for (const ExactSum& part : dangling) own_dangling += part;
+    const double spread = damping * task.team.sum(own_dangling).value();
+    double* const own = next.data() + graph.first_places[task.team.rank()];
     const double base = (round == 0 ? 1 : 1 - damping + spread) / count;
-    parallel_ranges(dangling.size(), 1, [&](std::size_t run, std::size_t) {
+    parallel_ranges(dangling.size(), 1, [&](std::size_t run, std::size_t end) {
+      if (run == end) return;
       const VertexNumber* const sources = graph.sources.data();
       const auto share_of = [from = shares.data()](VertexNumber source) { return from[source]; };
-      double stranded = 0;
+      ExactSum stranded;
       for (std::size_t place = bounds[run]; place < bounds[run + 1]; ++place) {
         const double received =
             round == 0 ? 0
@@ -110,10 +139,14 @@ VertexAnswer pagerank(Task& task) {
         const double rank = base + damping * received;
         // Arithmetic, since a branch on the out-degree is unpredictable.
         const double is_dangling = static_cast<int>(graph.out_degrees[place] == 0);
-        stranded += rank * is_dangling;
-        next[place] = round == rounds ? rank : rank / (graph.out_degrees[place] + is_dangling);
+        stranded.add(rank * is_dangling);
+        own[place] = round == rounds ? rank : rank / (graph.out_degrees[place] + is_dangling);
       }
       dangling[run] = stranded;
+    });
+    std::vector<std::size_t> arrived = graph.first_places;
+    task.team.announce<double>({own, graph.size()}, [&](std::size_t rank, std::span<double> theirs) {
+      arrived[rank] = std::ranges::copy(theirs, next.data() + arrived[rank]).out - next.data();
     });
     std::swap(shares, next);
   }

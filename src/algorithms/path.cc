@@ -20,7 +20,7 @@ struct Side {
   };
 
   Side(const Task& task, Direction direction, VertexNumber start)
-      : links(task.links(direction)), reached(task.vertices()), steps(task.vertices()) {
+      : links(task.shared_links(direction)), reached(task.vertices()), steps(task.vertices()) {
     if (start != no_vertex) offer(start, {0, 0, no_vertex});
   }
 
@@ -36,7 +36,7 @@ struct Side {
     waiting.emplace(step.distance, vertex);
   }
 
-  traversal::Links links;
+  traversal::SharedLinks links;
   Bitmap reached;
   LargeVector<Step> steps;
   using Entry = std::pair<double, VertexNumber>;

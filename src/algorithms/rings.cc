@@ -27,8 +27,8 @@ std::int64_t saturated_sum(std::int64_t a, std::int64_t b) {
 
 RingFinder::RingFinder(const Task& task)
     : task_(task),
-      forward_(task.links(Direction::out)),
-      backward_(task.links(Direction::in)),
+      forward_(task.shared_links(Direction::out)),
+      backward_(task.shared_links(Direction::in)),
       most_edges_(task.options.hops.value_or(usual_most_edges)) {
   if (!task.options.time) return;
   times_.emplace(*task.snapshot, task.edges, *task.options.time);

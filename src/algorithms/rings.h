@@ -66,8 +66,8 @@ class RingFinder {
   bool advance();
 
   Task task_;
-  traversal::Links forward_;
-  traversal::Links backward_;
+  traversal::SharedLinks forward_;
+  traversal::SharedLinks backward_;
   std::optional<traversal::EdgeValues> times_;
   Type time_type_;
   std::int64_t span_ = INT64_MAX;

@@ -23,7 +23,7 @@ class SimpleGraph {
   std::span<Neighbour> neighbours(std::size_t vertex) {
     return {neighbours_.data() + starts_[vertex], degrees_[vertex]};
   }
-  const LargeVector<std::uint32_t>& degrees() const { return degrees_; }
+  const LargeVector<std::uint32_t>& degrees() const { return degrees_; }  // 0 for other ranks' vertices
 
  private:
   LargeVector<std::uint64_t> starts_;

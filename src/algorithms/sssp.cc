@@ -2,7 +2,8 @@
 //
 // Vertices wait in buckets of tentative distance, and the lowest bucket is relaxed in parallel until it stays
 // empty; its distances are then final. Weights are stored by edge number, so each costs a cache miss: edges
-// to final vertices are dropped first, and the rest are relaxed in batches that prefetch.
+// to final vertices are dropped first, and the rest are relaxed in batches that prefetch. A rank sends
+// another only the best distance that it has found for each of that one's vertices.
 //
 // U. Meyer and P. Sanders, "Delta-stepping: a parallelizable shortest path algorithm", J. Algorithms 49(1),
 // 2003.
@@ -70,7 +71,7 @@ class Buckets {
 };
 
 // A bucket should hold few of the edges of a typical edge's vertex, or hubs are relaxed again and again.
-double choose_width(const Topology& topology, const traversal::Weights& weights) {
+double choose_width(const Topology& topology, const traversal::Weights& weights, const Team& team) {
   constexpr std::uint64_t samples = 256;
   constexpr double edges_per_bucket = 8;
   const std::uint64_t step = topology.stored_edges() / samples + 1;
@@ -79,11 +80,13 @@ double choose_width(const Topology& topology, const traversal::Weights& weights)
   for (const Layer& layer : topology.layers()) {
     for (std::uint64_t at = 0; at < layer.edges; at += step) {
       const double weight = weights[layer.first_edge + layer.edge_offsets[at]];
-      if (!layer.is_live(at) || weight == 0) continue;
+      if (!layer.is_live(at) || weight == 0 || !team.owns(layer.neighbours[at])) continue;
       sampled.push_back(weight);
       degrees += static_cast<double>(topology.stored_degree(layer.neighbours[at]) + 1);
     }
   }
+  team.pool(sampled);
+  degrees = team.sum(degrees);
   if (sampled.empty()) return 1;
   const auto median = sampled.begin() + std::ssize(sampled) / 2;
   std::ranges::nth_element(sampled, median);
@@ -97,9 +100,10 @@ class Stepper {
       : topology_(task.topology(Direction::out, true)),
         weights_(task.weights()),
         stop_(task.options.stop),
+        team_(task.team),
         distances_(task.vertices(), no_value),
         final_(task.vertices()),
-        workers_(Worker{Buckets(choose_width(topology_, weights_))}) {}
+        workers_(Worker{Buckets(choose_width(topology_, weights_, team_))}) {}
 
   LargeVector<double> from(VertexNumber source) {
     distances_[source] = 0;
@@ -115,12 +119,15 @@ class Stepper {
       parallel_ranges(frontier.size(), grain_for(frontier), [&](std::size_t begin, std::size_t end) {
         relax(std::span(frontier).subspan(begin, end - begin), workers_.local());
       });
+      if (!team_.is_alone()) send_offers();
       std::uint64_t next = no_bucket;
       for (const Worker& worker : workers_) next = worker.buckets.lowest(current_, next);
+      next = team_.least(next);
       if (std::exchange(current_, next) == next) continue;
       for (const VertexNumber vertex : finishing) final_.add(vertex);
       finishing.clear();
     }
+    team_.share_own(distances_);
     return std::move(distances_);
   }
 
@@ -136,7 +143,25 @@ class Stepper {
   struct Worker {
     Buckets buckets;
     std::vector<Candidate> batch = std::vector<Candidate>(batch_size);
+    std::vector<Entry> offers;  // for other ranks' vertices
   };
+
+  void send_offers() {
+    std::vector<std::vector<Entry>> to_each(team_.size());
+    for (Worker& worker : workers_) {
+      for (const Entry offer : worker.offers) {
+        if (offer.distance == distances_[offer.vertex]) to_each[team_.owner(offer.vertex)].push_back(offer);
+      }
+      worker.offers.clear();
+    }
+    team_.post(to_each, [&](std::size_t, std::span<Entry> offers) {
+      for (const Entry offer : offers) {
+        if (offer.distance >= distances_[offer.vertex]) continue;
+        distances_[offer.vertex] = offer.distance;
+        workers_.local().buckets.add(offer, current_);
+      }
+    });
+  }
 
   std::size_t grain_for(const std::vector<Entry>& frontier) const {
     constexpr std::size_t edges_per_task = 2048;
@@ -197,7 +222,8 @@ class Stepper {
       const std::atomic_ref known(distances_[candidate.vertex]);
       for (double before = known.load(std::memory_order_relaxed); offered < before;) {
         if (!known.compare_exchange_weak(before, offered, std::memory_order_relaxed)) continue;
-        worker.buckets.add({offered, candidate.vertex}, current_);
+        const Entry entry{offered, candidate.vertex};
+        team_.owns(entry.vertex) ? worker.buckets.add(entry, current_) : worker.offers.push_back(entry);
         break;
       }
     }
@@ -206,6 +232,7 @@ class Stepper {
   const Topology topology_;
   const traversal::Weights weights_;
   const std::stop_token& stop_;
+  const Team& team_;
   LargeVector<double> distances_;
   Bitmap final_;
   tbb::enumerable_thread_specific<Worker> workers_;

@@ -5,6 +5,7 @@
 
 #include "edgemill/run.h"
 #include "traversal/edge_values.h"
+#include "traversal/shared_links.h"
 #include "traversal/vertex_table.h"
 
 namespace edgemill::algorithms {
@@ -13,14 +14,19 @@ using traversal::EdgeNumber;
 using traversal::Layer;
 using traversal::no_value;
 using traversal::no_vertex;
+using traversal::Team;
 using traversal::Topology;
 using traversal::VertexNumber;
 
-// What an algorithm is asked to do. Its options have been checked.
+// What an algorithm is asked to do. Its options have been checked. With several ranks, each sees only the
+// edges of its own vertices, holds a value for every vertex, and ends with the whole answer.
 class Task {
  public:
-  Task(std::shared_ptr<const store::Snapshot> graph, const RunOptions& given)
-      : snapshot(std::move(graph)), options(given), edges{given.edges, given.undirected} {}
+  Task(const std::shared_ptr<const store::Snapshot>& graph, const RunOptions& given)
+      : snapshot(traversal::own_shards(graph, given)),
+        options(given),
+        edges{given.edges, given.undirected},
+        team(traversal::team_for(*graph, given)) {}
 
   VertexNumber vertices() const { return static_cast<VertexNumber>(snapshot->manifest().next_vertex); }
   // Looks up `from` and `to`. One that is absent throws UsageError or, if allowed, is no_vertex.
@@ -33,10 +39,12 @@ class Task {
   traversal::Weights weights();
 
   traversal::Links links(Direction direction) const { return {*snapshot, edges, direction}; }
+  traversal::SharedLinks shared_links(Direction direction) const { return {links(direction), team}; }
 
   std::shared_ptr<const store::Snapshot> snapshot;
   RunOptions options;
   traversal::EdgeChoice edges;
+  Team team;
   VertexNumber from = no_vertex;
   VertexNumber to = no_vertex;
   double open_seconds = 0;

@@ -2,7 +2,7 @@
 //
 // Every edge is turned to point at its end of higher degree, which keeps all lists short, and each triangle
 // is then found once: from its lowest vertex, by marking that one's list and reading the lists of those in
-// it.
+// it. A list also goes to each other rank that owns a vertex in it, which reads that vertex's list.
 //
 // T. Schank and D. Wagner, "Finding, counting and listing all triangles in large graphs", WEA 2005.
 #include <atomic>
@@ -25,8 +25,12 @@ class TriangleCounter {
       : graph_(task),
         extra_(counts_directions ? 1 : 0),
         upward_(task.vertices()),
-        counts_(task.vertices(), 0) {
-    const auto& degrees = graph_.degrees();
+        degrees_(graph_.degrees()),
+        counts_(task.vertices(), 0),
+        scratch_(
+            [count = task.vertices()] { return Scratch{Bitmap(count), LargeVector<std::uint32_t>(count)}; }) {
+    task.team.share_own(degrees_);
+    const auto& degrees = degrees_;
     parallel_ranges(task.vertices(), 1024, [&](std::size_t begin, std::size_t end) {
       for (std::size_t vertex = begin; vertex < end; ++vertex) {
         const auto list = graph_.neighbours(vertex);
@@ -37,15 +41,15 @@ class TriangleCounter {
         upward_[vertex] = list.first(std::ranges::remove_if(list, is_lower).begin() - list.begin());
       }
     });
-    tbb::enumerable_thread_specific<Scratch> scratch(
-        [&] { return Scratch{Bitmap(counts_.size()), LargeVector<std::uint32_t>(counts_.size())}; });
     parallel_ranges(task.vertices(), 256, [&](std::size_t begin, std::size_t end) {
       throw_if_stopped(task.options.stop);
-      for (std::size_t vertex = begin; vertex < end; ++vertex) count_from(vertex, scratch.local());
+      for (std::size_t vertex = begin; vertex < end; ++vertex)
+        count_from(vertex, upward_[vertex], scratch_.local());
     });
+    if (!task.team.is_alone()) count_across(task);
   }
 
-  const LargeVector<std::uint32_t>& degrees() const { return graph_.degrees(); }
+  const LargeVector<std::uint32_t>& degrees() const { return degrees_; }
   LargeVector<std::int64_t>& counts() { return counts_; }
 
  private:
@@ -61,8 +65,49 @@ class TriangleCounter {
     if (count > 0) std::atomic_ref(counts_[vertex]).fetch_add(count, std::memory_order_relaxed);
   }
 
-  void count_from(std::size_t low, Scratch& scratch) {
-    const std::span<const Neighbour> list = upward_[low];
+  void count_across(const Task& task) {
+    constexpr std::size_t most_waiting = 1 << 20;
+    using List = std::pair<VertexNumber, std::vector<Neighbour>>;
+    const Team& team = task.team;
+    for (VertexNumber next = 0; team.any(next < upward_.size());) {
+      throw_if_stopped(task.options.stop);
+      std::vector<std::vector<List>> to_each(team.size());
+      for (std::size_t waiting = 0; next < upward_.size() && waiting < most_waiting; ++next) {
+        for (const Neighbour middle :
+             upward_[next].size() > 1 ? upward_[next] : std::span<const Neighbour>()) {
+          auto& lists = to_each[team.owner(middle.vertex)];
+          if (team.owns(middle.vertex) || (!lists.empty() && lists.back().first == next)) continue;
+          lists.push_back({next, {upward_[next].begin(), upward_[next].end()}});
+          waiting += upward_[next].size();
+        }
+      }
+      team.post(to_each, [&](std::size_t, std::span<List> lists) {
+        parallel_ranges(lists.size(), 256, [&](std::size_t begin, std::size_t end) {
+          for (const auto& [low, list] : lists.subspan(begin, end - begin))
+            count_from(low, list, scratch_.local());
+        });
+      });
+    }
+    add_up(team);
+  }
+
+  void add_up(const Team& team) {
+    struct Count {
+      std::uint64_t vertex;
+      std::int64_t triangles;
+    };
+    std::vector<std::vector<Count>> to_each(team.size());
+    for (VertexNumber vertex = 0; vertex < counts_.size(); ++vertex) {
+      if (counts_[vertex] > 0 && !team.owns(vertex))
+        to_each[team.owner(vertex)].push_back({vertex, counts_[vertex]});
+    }
+    team.post(to_each, [&](std::size_t, std::span<Count> counts) {
+      for (const auto [vertex, triangles] : counts) counts_[vertex] += triangles;
+    });
+    team.share_own(counts_);
+  }
+
+  void count_from(std::size_t low, std::span<const Neighbour> list, Scratch& scratch) {
     if (list.size() < 2) return;
     auto& [marked, places, common] = scratch;
     common.resize(std::max(common.size(), list.size() + 1));
@@ -98,7 +143,9 @@ class TriangleCounter {
   SimpleGraph graph_;
   VertexNumber extra_;
   std::vector<std::span<const Neighbour>> upward_;
+  LargeVector<std::uint32_t> degrees_;
   LargeVector<std::int64_t> counts_;
+  tbb::enumerable_thread_specific<Scratch> scratch_;
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 //
 // A concurrent union-find in which the lower root always wins. Joining two edges of every vertex finds most
 // of the largest component, whose other edges can then be passed over: those that leave it are seen from
-// outside.
+// outside. Ranks join their forests after each of the two steps.
 //
 // M. Sutton, T. Ben-Nun and A. Barak, "Optimizing parallel graph connectivity computation via subgraph
 // sampling", IPDPS 2018.
@@ -56,6 +56,20 @@ class Forest {
     for (VertexNumber& above : parents_) above = parents_[above];
   }
 
+  // Each rank passes its forest on, twice as far each time, until all have heard from all.
+  void flatten_together(const Team& team) {
+    flatten();
+    for (std::size_t distance = 1; distance < team.size(); distance *= 2) {
+      std::vector<std::vector<VertexNumber>> to_each(team.size());
+      to_each[(team.rank() + distance) % team.size()].assign(parents_.begin(), parents_.end());
+      VertexNumber vertex = 0;
+      team.post(to_each, [&](std::size_t, std::span<VertexNumber> roots) {
+        for (const VertexNumber root : roots) join(vertex++, root);
+      });
+      flatten();
+    }
+  }
+
   VertexNumber commonest_root() {
     constexpr std::size_t samples = 1024;
     std::map<VertexNumber, int> counts = {{no_vertex, 0}};
@@ -98,11 +112,11 @@ VertexAnswer wcc(Task& task) {
   Forest forest(task.vertices());
   for (const Layer& layer : out.layers()) {
     // A small layer would add little to the largest component.
-    if (layer.edges * 8 < out.stored_edges()) break;
+    if (layer.edges * 8 * task.snapshot->manifest().shards < out.stored_edges()) break;
     parallel_ranges(layer.limit, grain,
                     [&](std::size_t begin, std::size_t end) { join_samples(forest, layer, begin, end); });
   }
-  forest.flatten();
+  forest.flatten_together(task.team);
   const VertexNumber largest = forest.commonest_root();
   parallel_ranges(task.vertices(), grain, [&](std::size_t begin, std::size_t end) {
     throw_if_stopped(task.options.stop);
@@ -121,7 +135,7 @@ VertexAnswer wcc(Task& task) {
       }
     }
   });
-  forest.flatten();
+  forest.flatten_together(task.team);
   return answer_from(forest.take());
 }
 

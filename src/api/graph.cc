@@ -2,8 +2,10 @@
 
 #include <arrow/type.h>
 
+#include "edgemill/detail/team.h"
 #include "standing/result_table.h"
 #include "store/catalog.h"
+#include "store/snapshot_copy.h"
 #include "store/store_target.h"
 #include "store/tables.h"
 #include "store/verify.h"
@@ -31,9 +33,25 @@ store::Folder local_folder(const std::filesystem::path& folder) {
 Graph::Graph(const std::filesystem::path& folder, std::optional<std::int64_t> version)
     : snapshot_(store::Catalog(local_folder(folder)).read_snapshot(version)) {}
 
+Graph open_together(Ranks& ranks, const std::filesystem::path& folder, std::optional<std::int64_t> version) {
+  std::shared_ptr<const store::Snapshot> snapshot;
+  const auto is_own = [&](const store::PartInfo& part) {
+    return !store::is_adjacency(part.kind) || detail::Team(&ranks, {}).owns_shard(part.shard);
+  };
+  if (ranks.rank() == 0) snapshot = store::Catalog(local_folder(folder)).read_snapshot(version, is_own);
+  const auto copy = detail::Team(&ranks, {}).from(0, snapshot ? copy_of(*snapshot) : store::SnapshotCopy());
+  if (snapshot) return Graph(snapshot);
+  snapshot = store::CopyReader().open(copy);
+  for (const auto& part : snapshot->parts()) {
+    if (is_own(part->info())) part->pin();
+  }
+  return Graph(snapshot);
+}
+
 GraphInfo Graph::info() const {
   store::Manifest manifest = snapshot_->manifest();
-  GraphInfo info{.version = manifest.version, .committed_at = manifest.committed_at};
+  GraphInfo info{
+      .version = manifest.version, .committed_at = manifest.committed_at, .shards = manifest.shards};
   for (const VertexLabel& label : manifest.schema.vertices) {
     auto& added = info.vertices.emplace_back(label.name, manifest.vertex_counts[label.name]);
     for (const IdPartType part : label.id_type) added.id_type.emplace_back(id_part_name(part));

@@ -48,6 +48,7 @@ std::string to_json(const GraphInfo& info) {
   json["edges"] = Json::object();
   json["rejected"] = info.rejected;
   json["bytes"] = info.bytes;
+  json["shards"] = info.shards;
   Json vertices = Json::object();
   for (const VertexLabelInfo& label : info.vertices) {
     json["vertices"][label.name] = label.count;

@@ -1,7 +1,9 @@
 #include "pipeline/load.h"
 
 #include "core/memory_file_system.h"
+#include "edgemill/ranks.h"
 #include "pipeline/edits.h"
+#include "standing/helpers.h"
 #include "store/catalog.h"
 #include "store/store_target.h"
 
@@ -24,14 +26,24 @@ Counts& Counts::operator+=(const Counts& other) {
 }
 
 LoadReport load(const Job& job, const LoadOptions& options) {
-  return pipeline::run_load(job, options, local_file_system());
+  if (options.ranks == nullptr) return pipeline::run_load(job, options, local_file_system());
+  if (options.ranks->rank() != 0) {
+    standing::help(job, options);
+    return {};
+  }
+  LoadReport report = pipeline::run_load(job, options, local_file_system());
+  // After an interruption they may be in the middle of a traversal, and end when this rank does.
+  if (!options.stop.stop_requested()) standing::dismiss_helpers(*options.ranks);
+  return report;
 }
 
 Graph load_in_memory(const Job& job, const LoadOptions& options) {
   const store::Folder folder = folder_in_memory();
   Job redirected = job;
   redirected.into = folder.path;
-  pipeline::run_load(redirected, options, *folder.files);
+  LoadOptions alone = options;
+  alone.ranks = nullptr;
+  pipeline::run_load(redirected, alone, *folder.files);
   return Graph(store::Catalog(folder).read_snapshot({}));
 }
 

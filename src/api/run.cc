@@ -35,6 +35,15 @@ Table choose_rows(Table table, const RunOptions& options) {
   return options.limit ? traversal::first_rows(table, *options.limit) : table;
 }
 
+// The other ranks do their part, and have no rows.
+Table on_first_rank(const Table& table, const RunOptions& options) {
+  if (options.ranks == nullptr || options.ranks->rank() == 0) return table;
+  return store::make_table(table->schema()->fields(), [table] {
+    while (require(table->Next())) continue;
+    return arrow::ArrayVector();
+  });
+}
+
 // A program's responses, from one iteration after another.
 class Responses {
  public:
@@ -43,6 +52,8 @@ class Responses {
       : program_(program),
         graph_(graph),
         threads_(options.threads),
+        team_(traversal::team_for(*graph.snapshot(), options)),
+        wanted_(options.top ? INT64_MAX : options.limit.value_or(INT64_MAX)),
         timing_(std::move(timing)),
         run_(*program, graph_, options, std::nullopt),
         builder_(*graph.snapshot(), program->columns()),
@@ -62,6 +73,8 @@ class Responses {
       goes_on_ = with_threads(threads_, [&] { return run_.step(&builder_); });
       if (!goes_on_) program_->close();
       taken_ = builder_.take();
+      wanted_ -= std::ssize(taken_.vertices);
+      goes_on_ = goes_on_ && team_.from(0, wanted_ > 0);
       given_ = 0;
     }
     const std::size_t count = std::min(batch_rows, taken_.vertices.size() - given_);
@@ -76,6 +89,8 @@ class Responses {
   std::shared_ptr<Traversal> program_;
   Graph graph_;
   int threads_;
+  traversal::Team team_;
+  std::int64_t wanted_;  // how many more rows will be read, which only the first rank knows
   std::shared_ptr<RunTiming> timing_;
   traversal::ProgramRun run_;
   traversal::ResponseBuilder builder_;
@@ -93,17 +108,19 @@ RunResult run(const std::string& name, const Graph& graph, const RunOptions& opt
   algorithms::check_options(&algorithm, options, &graph.snapshot()->schema());
   const auto timing = std::make_shared<RunTiming>();
   const Clock::time_point start = Clock::now();
-  algorithms::Task task(filtered(graph, options).snapshot(), options);
+  algorithms::Task task(filtered(Graph(traversal::own_shards(graph.snapshot(), options)), options).snapshot(),
+                        options);
   const Table rows = with_threads(options.threads, [&] {
     task.find_ends(false);
     if (algorithm.rows != nullptr) return timed(algorithm.rows(task), timing);
     auto [values, listed] = algorithm.per_vertex(task);
+    if (!task.team.is_first()) listed = Bitmap();
     return traversal::vertex_value_table(task.snapshot,
                                          listed ? std::move(*listed) : task.snapshot->vertices(),
                                          algorithm.kind, std::move(values));
   });
   *timing = {task.open_seconds, seconds_since(start) - task.open_seconds};
-  return {choose_rows(rows, options), timing};
+  return {on_first_rank(choose_rows(rows, options), options), timing};
 }
 
 RunResult run(const std::shared_ptr<Traversal>& traversal, const Graph& graph, const RunOptions& options) {

@@ -191,6 +191,7 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
                   "Let a mirror delete although its source is empty or has an unreadable id");
     load.add_flag("--follow", job_.follow,
                   "Keep loading input as it arrives, until Ctrl-C or the end of a pipe");
+    load.add_flag("--mpi", load_.mpi, "Under mpirun or srun: share the standing traversals among the ranks");
     load.add_flag("--json", load_.json, "Print the counts as one JSON object");
   }
 
@@ -368,6 +369,7 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
                    "Start your own traversal at the vertex on each line; - is standard input")
         ->type_name("FILE");
     add_threads(run, options.threads);
+    run.add_flag("--mpi", run_.mpi, "Under mpirun or srun: share the graph's shards among the ranks");
     run.add_flag("--timing", run_.timing, "Print the seconds spent opening, computing and writing");
     add_output_options(run);
   }

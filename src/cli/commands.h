@@ -40,6 +40,7 @@ struct LoadArguments {
   bool reload = false;
   bool retry_rejects = false;
   bool allow_deletes = false;
+  bool mpi = false;
   bool json = false;
 };
 
@@ -74,6 +75,7 @@ struct RunArguments {
   std::vector<std::string> parameters;  // NAME=VALUE
   std::optional<std::string> requests;
   bool timing = false;
+  bool mpi = false;
 };
 
 struct SqlArguments {
@@ -95,6 +97,9 @@ struct RecordArguments {
   bool overwrites = false;
   RecordQuery query;
 };
+
+// Says so if some ranks will have no shard, and so no work.
+void warn_of_idle_ranks(const Ranks& ranks, int shards);
 
 // Says so if they went to a file.
 void write_rows(const Table& table, const OutputOptions& output);

@@ -2,6 +2,7 @@
 #include <fstream>
 #include <thread>
 
+#include <arrow/record_batch.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -9,7 +10,9 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
+#include "core/arrow_status.h"
 #include "core/stopwatch.h"
+#include "edgemill/detail/team.h"
 
 namespace edgemill::cli {
 namespace {
@@ -46,6 +49,7 @@ std::string describe(const GraphInfo& info) {
   std::string text =
       fmt::format("version {}, committed {}, {}, {}\n", info.version, shown(info.committed_at),
                   byte_size(static_cast<double>(info.bytes)), counted(info.rejected, "rejected row"));
+  if (info.shards > 1) text.insert(text.size() - 1, ", " + counted(info.shards, "shard"));
   for (const VertexLabelInfo& label : info.vertices) {
     text += fmt::format("\nvertices {}: {}\n  _id: {}{}\n", shown(label.name), grouped(label.count),
                         fmt::join(label.id_type, ", "), describe(label.properties));
@@ -99,6 +103,31 @@ Exit export_whole(const GraphArguments& graph, const ExportArguments& arguments,
   tell(fmt::format("Wrote {}. With Neo4j stopped, and its database new:\n  cd {} && {}",
                    shown(output.file.string()), shell_word(output.file.string()), command));
   return Exit::done;
+}
+
+void run_and_write(const GraphArguments& graph, RunArguments arguments, const OutputOptions& output) {
+  Ranks* const ranks = arguments.options.ranks;
+  const detail::Team team(ranks, {});
+  arguments.options.parameters = read_assignments(arguments.parameters, "--param");
+  if (arguments.requests)
+    arguments.options.requests =
+        team.is_first() ? read_requests(*arguments.requests) : [] { return std::nullopt; };
+  const Clock::time_point opening = Clock::now();
+  const Graph opened =
+      ranks != nullptr ? open_together(*ranks, graph.folder, graph.version) : open_graph(graph);
+  const double catalog_seconds = seconds_since(opening);
+  if (ranks != nullptr) warn_of_idle_ranks(*ranks, opened.info().shards);
+  const RunResult result = run(arguments.algorithm, opened, arguments.options);
+  // On the other ranks, that does their part and gives no row.
+  team.is_first() ? write_rows(result.rows, output) : void(require(result.rows->Next()));
+  if (!arguments.timing) return;
+  const std::int64_t bytes = ranks != nullptr ? team.sum(ranks->bytes_sent()) : 0;
+  if (!team.is_first()) return;
+  const double open_seconds = catalog_seconds + result.timing->open_seconds;
+  const double compute_seconds = result.timing->compute_seconds;
+  tell(fmt::format("open_seconds={:.6f}\ncompute_seconds={:.6f}\noutput_seconds={:.6f}", open_seconds,
+                   compute_seconds, seconds_since(opening) - open_seconds - compute_seconds));
+  if (ranks != nullptr) tell(fmt::format("bytes_exchanged={}", bytes));
 }
 
 }  // namespace
@@ -191,22 +220,25 @@ Exit result_command(const GraphArguments& graph, const ResultArguments& argument
   return Exit::done;
 }
 
+void warn_of_idle_ranks(const Ranks& ranks, int shards) {
+  if (ranks.rank() != 0 || ranks.count() <= shards) return;
+  tell(fmt::format("note: the graph has {}, too few for {} ranks; put `shards: {}` in its job, and load it",
+                   counted(shards, "shard"), ranks.count(), ranks.count()));
+}
+
 Exit run_command(const GraphArguments& graph, RunArguments arguments, OutputOptions output) {
   output.stop = arguments.options.stop = stop_on_interrupt();
   output.threads = arguments.options.threads;
-  arguments.options.parameters = read_assignments(arguments.parameters, "--param");
-  if (arguments.requests) arguments.options.requests = read_requests(*arguments.requests);
-  const Clock::time_point opening = Clock::now();
-  const Graph opened = open_graph(graph);
-  const double catalog_seconds = seconds_since(opening);
-  const RunResult result = run(arguments.algorithm, opened, arguments.options);
-  write_rows(result.rows, output);
-  if (arguments.timing) {
-    const double open_seconds = catalog_seconds + result.timing->open_seconds;
-    const double compute_seconds = result.timing->compute_seconds;
-    tell(fmt::format("open_seconds={:.6f}\ncompute_seconds={:.6f}\noutput_seconds={:.6f}", open_seconds,
-                     compute_seconds, seconds_since(opening) - open_seconds - compute_seconds));
+  if (!arguments.mpi) {
+    run_and_write(graph, std::move(arguments), output);
+    return Exit::done;
   }
+  // A launcher may give a rank a terminal, wherever its own output goes.
+  if (output.format.empty() && (output.file.empty() || output.file == "-")) output.format = "csv";
+  with_mpi([&](Ranks& ranks) {
+    arguments.options.ranks = &ranks;
+    run_and_write(graph, arguments, output);
+  });
   return Exit::done;
 }
 

@@ -1,8 +1,5 @@
 // init, check and load.
 #include <algorithm>
-#include <cctype>
-#include <charconv>
-#include <cmath>
 #include <csignal>
 #include <filesystem>
 #include <map>
@@ -17,8 +14,10 @@
 #include "cli/interrupt.h"
 #include "cli/load_messages.h"
 #include "cli/progress_display.h"
+#include "core/byte_size.h"
 #include "edgemill/draft.h"
 #include "edgemill/load.h"
+#include "edgemill/ranks.h"
 
 namespace edgemill::cli {
 namespace {
@@ -35,22 +34,6 @@ Job job_from(const JobArguments& arguments) {
     job.into = needs_no_base ? *arguments.into : fs::absolute(*arguments.into).string();
   }
   return job;
-}
-
-std::int64_t parse_size(const std::string& text) {
-  static const std::map<std::string, int> shifts = {
-      {"", 0},     {"b", 0},  {"k", 10},  {"kb", 10},  {"kib", 10}, {"m", 20},  {"mb", 20},
-      {"mib", 20}, {"g", 30}, {"gb", 30}, {"gib", 30}, {"t", 40},   {"tb", 40}, {"tib", 40},
-  };
-  double number = 0;
-  std::string unit;
-  for (const char* c = std::from_chars(text.data(), text.data() + text.size(), number).ptr; *c != '\0'; ++c) {
-    if (*c != ' ') unit += static_cast<char>(std::tolower(static_cast<unsigned char>(*c)));
-  }
-  const double bytes = shifts.contains(unit) ? std::ldexp(number, shifts.at(unit)) : 0;
-  if (bytes >= 1 && bytes < 0x1p62) return static_cast<std::int64_t>(bytes);
-  throw UsageError(
-      Problem{.what = fmt::format("--memory \"{}\" is not a size", text), .fix = "write it as 512M or 2G"});
 }
 
 LoadReport load_with_progress(const Job& job, LoadOptions options, std::int64_t& versions) {
@@ -74,6 +57,26 @@ LoadReport load_following(const Job& job, LoadOptions options, std::int64_t& ver
   LoadReport report = load(job, options);
   tell_new_notes(report.notes);
   return report;
+}
+
+Exit load_and_tell(const JobArguments& job_arguments, const LoadArguments& arguments, LoadOptions options) {
+  if (arguments.memory) options.memory = parse_size(*arguments.memory);
+  const Job job = job_from(job_arguments);
+  if (options.ranks != nullptr && options.ranks->rank() != 0) {
+    load(job, options);
+    return Exit::done;
+  }
+  std::int64_t versions = 0;
+  const LoadReport report = (options.follow ? load_following : load_with_progress)(job, options, versions);
+  if (!options.follow) {
+    tell_notes(report.notes);
+    tell_rejects(report);
+  }
+  if (options.ranks != nullptr && versions > 0)
+    warn_of_idle_ranks(*options.ranks, Graph(report.folder).info().shards);
+  tell_summary(job, report, versions);
+  if (arguments.json) print(to_json(report));
+  return report.counts.rejected > 0 ? Exit::rejected_rows : Exit::done;
 }
 
 }  // namespace
@@ -155,17 +158,13 @@ Exit load_command(const JobArguments& job_arguments, const LoadArguments& argume
                       .follow = job_arguments.follow,
                       .state = arguments.state,
                       .stop = stop_on_interrupt()};
-  if (arguments.memory) options.memory = parse_size(*arguments.memory);
-  const Job job = job_from(job_arguments);
-  std::int64_t versions = 0;
-  const LoadReport report = (options.follow ? load_following : load_with_progress)(job, options, versions);
-  if (!options.follow) {
-    tell_notes(report.notes);
-    tell_rejects(report);
-  }
-  tell_summary(job, report, versions);
-  if (arguments.json) print(to_json(report));
-  return report.counts.rejected > 0 ? Exit::rejected_rows : Exit::done;
+  if (!arguments.mpi) return load_and_tell(job_arguments, arguments, options);
+  Exit status = Exit::done;
+  with_mpi([&](Ranks& ranks) {
+    options.ranks = &ranks;
+    status = load_and_tell(job_arguments, arguments, options);
+  });
+  return status;
 }
 
 }  // namespace edgemill::cli

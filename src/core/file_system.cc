@@ -23,6 +23,9 @@ using Path = std::filesystem::path;
   if (code == ENOSPC || code == EDQUOT)
     problem.fix = "free some space on that disk and run the command again";
   if (code == EFBIG) problem.fix = "raise the limit on file size (ulimit -f) and run the command again";
+  if (code == ENOMEM)
+    problem.fix =
+        "a process may map only so many files: raise vm.max_map_count, or compact, or use fewer shards";
   if (code == EACCES || code == EROFS) problem.fix = "check the permissions, or choose another folder";
   throw IoError(std::move(problem));
 }

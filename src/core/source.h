@@ -122,6 +122,8 @@ class Split {
   virtual ~Split() = default;
   // Names the split in messages and in stored positions. It does not depend on the working directory.
   virtual const std::string& name() const = 0;
+  // As Problem::file starts for its rows, which may depend on the working directory.
+  virtual const std::string& shown() const { return name(); }
   virtual std::int64_t bytes() const = 0;
   // May be called any number of times. It starts at the first row, unless Source::find_unread made the split.
   virtual std::unique_ptr<SplitReader> open(const ReadRequest& request) const = 0;

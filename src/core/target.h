@@ -110,6 +110,13 @@ class MappingWriter {
   virtual ElementCounts finish() = 0;
   // Called once all the vertex mappings, or all the edge mappings, have finished.
   virtual ElementCounts settle() { return {}; }
+
+  // On a cluster, tasks write these inputs in its place. Their writers are opened with the stage and its
+  // brief(), and end with hand_in() and not finish(). It is then given what they handed in, in the order of
+  // the input.
+  virtual std::string brief(const std::vector<Unread>& /*inputs*/) { return {}; }
+  virtual std::string hand_in() { return {}; }
+  virtual void take_over(const std::vector<std::string>& /*receipts*/) {}
 };
 
 // What a target remembers of a mapping, so that running it again is safe.
@@ -170,6 +177,8 @@ class Target {
   // `schema` extends what the reset, if any, leaves of the present one.
   virtual std::unique_ptr<TargetTransaction> begin(const Schema& schema,
                                                    const std::optional<Reset>& reset) = 0;
+  // Divides what it has into the shards that it was opened with, which changes no answer. False if it was so.
+  virtual bool reshard() { return false; }
   // Upkeep after a commit, which changes no answer. With a retention it also expires versions.
   virtual void tidy(const std::optional<Retention>& keep) = 0;
 

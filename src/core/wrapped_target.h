@@ -32,6 +32,7 @@ class WrappedTarget : public Target {
   Graph graph() const override { return inner_->graph(); }
   Schema schema() const override { return inner_->schema(); }
   MappingStates mapping_states() const override { return inner_->mapping_states(); }
+  bool reshard() override { return inner_->reshard(); }
   void tidy(const std::optional<Retention>& keep) override { inner_->tidy(keep); }
   std::string server() const override { return inner_->server(); }
   int edge_block_factor() const override { return inner_->edge_block_factor(); }

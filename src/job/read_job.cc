@@ -282,6 +282,14 @@ Rate read_rate(const Value& value) {
   return rate;
 }
 
+std::optional<int> read_shards(const std::optional<Value>& value) {
+  const std::string expected = "a whole number from 1 to " + std::to_string(most_shards);
+  const auto shards = read_number<int>(value, expected, 1);
+  if (shards.value_or(1) <= most_shards) return shards;
+  value->wrong(expected);
+  return std::nullopt;
+}
+
 std::optional<Retention> read_retention(const Value& value) {
   try {
     const auto text = value.text();
@@ -329,6 +337,7 @@ Job parse_job(const std::string& yaml, const std::filesystem::path& file, const 
   for (const Value& item : mapping_list(fields.optional("traversals")))
     job.traversals.push_back(job::read_traversal(item));
   if (const auto keep = fields.optional("keep")) job.keep = read_retention(*keep);
+  job.shards = read_shards(fields.optional("shards"));
   fields.unsupported({"schema"});
   fields.finish();
 

@@ -131,7 +131,8 @@ void InputQueue::refuse_doubling(const Split& split) {
 void InputQueue::queue(Unread unread) {
   // A program's rows may set values back to what earlier ones held, so they are applied again if that is
   // safe.
-  if (plan_.job.source->open_rows && !plan_.job.doubles_rows() && !plan_.job.accumulates())
+  if ((plan_.job.source->open_rows || plan_.job.source->holds_frame) && !plan_.job.doubles_rows() &&
+      !plan_.job.accumulates())
     unread = {.split = unread.split, .name = unread.name, .has_changed = known_.contains(unread.name)};
   if (unread.has_changed && starts_with(*unread.split, known_[unread.name])) {
     unread.from = known_[unread.name];
@@ -153,6 +154,16 @@ void InputQueue::queue(Unread unread) {
   }
   if (unread.is_done) return;
   resumes_ = resumes_ || (unread.from.rows > 0 && !unread.from.is_whole);
+  add(std::move(unread));
+}
+
+std::vector<Unread> InputQueue::take_all() {
+  std::vector<Unread> all;
+  for (const auto& input : std::exchange(queue_, {})) all.push_back(std::move(input->unread));
+  return all;
+}
+
+void InputQueue::add(Unread unread) {
   const auto input = queue_.emplace_back(std::make_shared<Input>(std::move(unread)));
   input->rows = input->unread.from.rows;
   input->rows_hash = input->unread.from.rows_hash;

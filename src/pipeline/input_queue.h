@@ -56,6 +56,12 @@ class InputQueue {
   // The inputs that changed in place since the last call.
   std::set<std::string> take_changed() { return std::exchange(changed_, {}); }
 
+  // For a cluster's driver: takes all that is queued, none of which may be begun, and says where each ended.
+  std::vector<Unread> take_all();
+  void finish(const std::string& name, const Position& end) { known_[name] = unsaved_[name] = end; }
+  // For its tasks, in place of refresh().
+  void add(Unread unread);
+
   // The next block, if there is one.
   std::optional<Piece> cut();
   // What has moved since the last call, going by each input's `rows`.

@@ -77,6 +77,9 @@ void Loader::plan() {
 }
 
 LoadReport Loader::run() {
+  if (!(reset_ && reset_->everything) && target_->reshard())
+    load_.findings.note(
+        fmt::format("the graph's edges were divided again, for shards: {}", *load_.job.shards));
   try {
     if (load_.options.follow) follow();
     while (!load_.options.follow && has_work() && !load_.options.wind_up.stop_requested()) run_window();
@@ -208,10 +211,11 @@ void Loader::run_window() {
   version.changed = version.changed || transaction->has_changes();
   is_in_window_ = version.changed;
   if (!version.changed) return add_to_total(version);
-  standing_->update(*transaction->stage(), [&](const std::string& name, const GraphEdits& edits) {
-    const ElementCounts counts = apply_edits(*transaction, edits_mapping(name), edits);
-    version.counts += {.created = counts.created, .updated = counts.updated, .deleted = counts.deleted};
-  });
+  standing_->update(
+      *transaction->stage(), load_.options.ranks, [&](const std::string& name, const GraphEdits& edits) {
+        const ElementCounts counts = apply_edits(*transaction, edits_mapping(name), edits);
+        version.counts += {.created = counts.created, .updated = counts.updated, .deleted = counts.deleted};
+      });
   transaction->commit(version.counts);
   transaction.reset();
   is_in_window_ = false;

@@ -9,6 +9,7 @@
 #include "core/threads.h"
 #include "formats/records.h"
 #include "pipeline/mapped_rows.h"
+#include "pipeline/spread.h"
 
 namespace edgemill::pipeline {
 namespace {
@@ -46,19 +47,23 @@ MappingRun::MappingRun(const MappingPlan& plan, Positions known, LoadContext& lo
       load_(load),
       must_open_(known.empty() && !load.options.follow && plan.job.table != nullptr &&
                  !plan.job.table->table.empty()),
+      is_spread_(load.options.cluster != nullptr && can_spread(plan, load)),
       feed_(plan, std::move(known), paced(plan, load), load.findings),
       guard_(plan.job.spec->max_rejects ? plan.job.spec->max_rejects : load.job.max_rejects),
       judged_{plan.shape.name},
       unsaved_(std::in_place),
       must_retry_(load.options.retry_rejects && plan.shape.mode != Mode::mirror) {}
 
+bool MappingRun::has_rows() { return is_spread_ ? !feed_.inputs().is_empty() : feed_.has_rows(); }
+
 bool MappingRun::has_work() {
   is_mirror_turn_ = feed_.inputs().take_mirror_turn() || is_mirror_turn_;
-  return must_open_ || must_retry_ || is_mirror_turn_ || feed_.has_rows();
+  return verdict_ || must_open_ || must_retry_ || is_mirror_turn_ || has_rows();
 }
 
 MappingReport MappingRun::run_window(TargetTransaction& transaction, std::optional<std::int64_t> rows,
                                      bool& has_read, Unsettled& unsettled) {
+  if (verdict_) std::rethrow_exception(verdict_);
   window_ = {plan_.shape.name};
   is_paused_ = false;
   feed_.open_window(rows);
@@ -81,10 +86,10 @@ MappingReport MappingRun::run_window(TargetTransaction& transaction, std::option
           may_pause && std::exchange(has_begun, true) && (is_due || load_.options.wind_up.stop_requested());
       return is_paused_ ? std::nullopt : feed_.next();
     };
-    stream(transaction, *writer, next, true);
+    is_spread_ ? spread(transaction, *writer) : stream(*writer, next, keeper(transaction, true), true);
     has_read = has_read || (!is_mirror && judged_.counts.read > read_before);
     // The verdict on all of a mapping's rows needs them all.
-    if (is_mirror || (!load_.options.follow && !feed_.inputs().resumes() && !feed_.has_rows()))
+    if (is_mirror || (!verdict_ && !load_.options.follow && !feed_.inputs().resumes() && !feed_.has_rows()))
       guard_.finish(judged_, plan_.job.table != nullptr);
     show_progress(true);
     const ElementCounts elements = writer->finish();
@@ -134,10 +139,56 @@ void MappingRun::replay(TargetTransaction& transaction, MappingWriter& writer, s
     return Piece{std::make_shared<Input>(Unread{.name = first.input}), nullptr,
                  decode_records(std::move(records), first.layout, *plan_.job.source, plan_.request)};
   };
-  if (!rejects.empty()) stream(transaction, writer, take_some, false);
+  if (!rejects.empty()) stream(writer, take_some, keeper(transaction, false), false);
 }
 
-void MappingRun::stream(TargetTransaction& transaction, MappingWriter& writer, const NextPiece& next,
+// The tasks' results are taken in the order of the input, so the load fails where one process would have.
+void MappingRun::spread(TargetTransaction& transaction, MappingWriter& writer) {
+  show_progress(false);
+  std::vector<std::string> receipts;
+  std::map<std::string, std::int64_t> earlier_rows;  // in the shares of an input before this one
+  const std::vector<Unread> inputs = feed_.inputs().take_all();
+  if (inputs.empty()) return;
+  auto results = read_in_tasks(plan_, inputs, writer.brief(inputs), *transaction.stage(), load_);
+  // What a server has taken must be on record before the load fails, or mending the input would double it.
+  const bool records_first = plan_.is_remote && std::ranges::none_of(results, [](const TaskResult& result) {
+                               return result.failure.has_value();
+                             });
+  const auto judged = [&](const auto& step) {
+    try {
+      step();
+    } catch (const DataError&) {
+      if (!records_first) throw;
+      if (!std::exchange(is_paused_, true)) verdict_ = std::current_exception();
+    }
+  };
+  const KeepReject keep = keeper(transaction, true);
+  for (TaskResult& result : results) {
+    for (const std::string& note : result.notes) load_.findings.note(note);
+    replay_rejects(result, *transaction.stage(),
+                   [&](const Reject& reject, std::int64_t row) { judged([&] { keep(reject, row); }); });
+    judged([&] { add_rows(result.counts, result.elements, true); });
+    if (result.failure) result.failure->raise();
+    for (auto& [name, end] : result.ends) {
+      end.rows = earlier_rows[name] += end.rows;
+      feed_.inputs().finish(name, end);
+    }
+    receipts.push_back(std::move(result.receipt));
+  }
+  for (const Unread& input : inputs) load_.progress.bytes += input.split->bytes();
+  writer.take_over(receipts);
+}
+
+const MappingReport& MappingRun::run_task(MappingWriter& writer, const KeepReject& keep) {
+  const auto keep_in_task = [&](const Reject& reject, std::int64_t row) {
+    keep(reject, window_.counts.read + row);
+  };
+  feed_.open_window(std::nullopt);
+  stream(writer, [&] { return feed_.next(); }, keep_in_task, true);
+  return window_;
+}
+
+void MappingRun::stream(MappingWriter& writer, const NextPiece& next, const KeepReject& keep,
                         bool is_judged) {
   using WorkPointer = std::shared_ptr<Work>;
   const auto cut_stage = [&](tbb::flow_control& flow) -> WorkPointer {
@@ -162,10 +213,30 @@ void MappingRun::stream(TargetTransaction& transaction, MappingWriter& writer, c
           tbb::make_filter<WorkPointer, WorkPointer>(tbb::filter_mode::parallel, map_stage) &
           tbb::make_filter<WorkPointer, void>(
               tbb::filter_mode::serial_in_order,
-              [&](const WorkPointer& work) { write(transaction, *work, is_judged); }));
+              [&](const WorkPointer& work) { write(*work, keep, is_judged); }));
 }
 
-void MappingRun::write(TargetTransaction& transaction, Work& work, bool is_judged) {
+// Its rows count from the last add_rows().
+MappingRun::KeepReject MappingRun::keeper(TargetTransaction& transaction, bool is_judged) {
+  return [this, &transaction, is_judged](const Reject& kept, std::int64_t row) {
+    transaction.reject(plan_.shape, kept);
+    if (load_.options.on_reject) load_.options.on_reject(plan_.shape.name, kept.problem);
+    if (window_.first_rejects.size() < rejects_shown) window_.first_rejects.push_back(kept.problem);
+    if (!is_judged) return;
+    if (judged_.first_rejects.size() < rejects_shown) judged_.first_rejects.push_back(kept.problem);
+    guard_.add_reject(judged_.counts.read + row, judged_);
+  };
+}
+
+void MappingRun::add_rows(const Counts& counts, std::int64_t elements, bool is_judged) {
+  window_.counts += counts;
+  window_.elements += elements;
+  load_.progress.rows += counts.read;
+  load_.progress.rejected += counts.rejected;
+  if (is_judged) guard_.add_rows_up_to((judged_.counts += counts).read, judged_);
+}
+
+void MappingRun::write(Work& work, const KeepReject& keep, bool is_judged) {
   if (work.rows) {
     work.rows->input = is_judged ? work.piece.input->unread.name : "";
     work.rows->first_row = is_judged ? work.piece.input->rows : window_.counts.read;
@@ -176,22 +247,13 @@ void MappingRun::write(TargetTransaction& transaction, Work& work, bool is_judge
               .layout = work.rejected.empty() ? "" : work.piece.rows->layout()};
   for (RejectedRow& rejected : work.rejected) {
     kept.problem = std::move(rejected.problem);
-    transaction.reject(plan_.shape, kept);
-    if (load_.options.on_reject) load_.options.on_reject(plan_.shape.name, kept.problem);
-    if (window_.first_rejects.size() < rejects_shown) window_.first_rejects.push_back(kept.problem);
-    if (!is_judged) continue;
-    if (judged_.first_rejects.size() < rejects_shown) judged_.first_rejects.push_back(kept.problem);
-    guard_.add_reject(judged_.counts.read + rejected.row, judged_);
+    keep(kept, rejected.row);
   }
   note_late_columns(*work.piece.rows);
-  window_.counts += work.counts;
-  window_.elements += work.elements;
-  if (is_judged) guard_.add_rows_up_to((judged_.counts += work.counts).read, judged_);
+  add_rows(work.counts, work.elements, is_judged);
   if (work.prepared) work.prepared->write();
   Feed::advance(work.piece, *work.piece.rows);
   work.piece.input->rows_hash = add_hashes(work.piece.input->rows_hash, work.row_hashes);
-  load_.progress.rows += work.counts.read;
-  load_.progress.rejected += work.counts.rejected;
   load_.progress.bytes += work.piece.bytes;
   show_progress(false);
   load_.pace.wait(load_.progress, load_.options.stop);

@@ -463,6 +463,12 @@ Plan make_plan(const Job& job, Target* target, Schema schema, const MappingState
   return plan;
 }
 
+Plan make_task_plan(const Job& job, const Schema& schema, const std::stop_token& stop, Findings& findings) {
+  const MappingStates states;
+  return Planner(job, job.into.find("://") != std::string::npos, schema, states, {.stop = stop}, findings)
+      .run();
+}
+
 void vet_plan(const Plan& plan, Target* target, bool is_reload, Findings& findings) {
   if (target == nullptr || findings.has_mistakes()) return;
   std::vector<MappingShape> shapes;

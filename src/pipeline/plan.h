@@ -48,6 +48,9 @@ struct Plan {
 Plan make_plan(const Job& job, Target* target, Schema schema, const MappingStates& states,
                const SourceOptions& reading, Findings& findings);
 
+// For a cluster's task, whose `schema` is the one that the driver planned.
+Plan make_task_plan(const Job& job, const Schema& schema, const std::stop_token& stop, Findings& findings);
+
 // Adds what the target, if there is one, cannot honour.
 void vet_plan(const Plan& plan, Target* target, bool is_reload, Findings& findings);
 

@@ -6,6 +6,8 @@
 #include "core/url.h"
 #include "pipeline/table_outputs.h"
 #include "remote/remote_target.h"
+#include "remote/remote_writer.h"
+#include "store/mapping_writers.h"
 #include "store/store_target.h"
 
 namespace edgemill::pipeline {
@@ -52,6 +54,16 @@ std::filesystem::path state_folder(const Job& job, const LoadOptions* options) {
       .lexically_normal();
 }
 
+std::unique_ptr<MappingWriter> open_task_writer(const Job& job, const MappingShape& mapping,
+                                                const Schema& schema, store::Stage& stage,
+                                                const std::string& brief) {
+  if (is_url(job.into))
+    return remote::make_task_writer(open_graph_server(job.into, job.client, stage.stop), mapping, schema,
+                                    brief, stage.stop);
+  return mapping.is_edges() ? store::make_edge_writer(stage, mapping)
+                            : store::make_vertex_writer(stage, mapping);
+}
+
 std::unique_ptr<Target> open_target(const Job& job, const LoadOptions* options, FileSystem& files,
                                     Findings& findings) {
   if (job.into.empty() && (job.tables.empty() || !job.vertices.empty() || !job.edges.empty())) {
@@ -60,7 +72,7 @@ std::unique_ptr<Target> open_target(const Job& job, const LoadOptions* options, 
     return nullptr;
   }
   std::optional<store::WriteOptions> write;
-  if (options != nullptr) write = {options->memory, options->stop};
+  if (options != nullptr) write = {options->memory, options->stop, job.shards, options->cluster};
   try {
     const std::filesystem::path folder = state_folder(job, options);
     auto graph = store::open_store_target({&files, folder}, write);

@@ -13,4 +13,9 @@ std::filesystem::path state_folder(const Job& job, const LoadOptions* options);
 std::unique_ptr<Target> open_target(const Job& job, const LoadOptions* options, FileSystem& files,
                                     Findings& findings);
 
+// For a cluster's task, from MappingWriter::brief. The stage must outlive it.
+std::unique_ptr<MappingWriter> open_task_writer(const Job& job, const MappingShape& mapping,
+                                                const Schema& schema, store::Stage& stage,
+                                                const std::string& brief);
+
 }  // namespace edgemill::pipeline

@@ -89,8 +89,8 @@ class RemoteTarget final : public WrappedTarget {
     if (!std::exchange(is_declared_, true)) patiently([&] { server_->declare(planned, mappings_); });
     if (reset) remove_keyless_edges(*reset);
     return std::make_unique<RemoteTransaction>(
-        inner_->begin(planned, reset), Destination{*server_, *ledger_, options_.stop, version() + 1, job_},
-        planned);
+        inner_->begin(planned, reset),
+        Destination{*server_, ledger_.get(), options_.stop, version() + 1, job_}, planned);
   }
 
  private:

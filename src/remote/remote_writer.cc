@@ -12,6 +12,7 @@
 #include "core/json_text.h"
 #include "core/names.h"
 #include "core/server_link.h"
+#include "core/wire.h"
 #include "formats/json_values.h"
 #include "remote/sender.h"
 
@@ -82,15 +83,24 @@ class GoneElements final : public Elements {
   }
 };
 
-class RemoteWriter final : public MappingWriter {
+// What a task would otherwise ask the ledger.
+struct Brief {
+  std::string job;
+  std::map<std::string, std::int64_t> generations;  // by input
+};
+
+class RemoteWriter : public MappingWriter {
  public:
-  RemoteWriter(Destination& destination, const MappingShape& mapping, const Schema& schema)
-      : to_(destination), mapping_(for_server(mapping, schema)), limits_(to_.server.limits()) {
+  RemoteWriter(Destination& destination, const MappingShape& mapping, const Schema& schema, Brief brief = {})
+      : to_(destination),
+        mapping_(for_server(mapping, schema)),
+        limits_(to_.server.limits()),
+        brief_(std::move(brief)) {
     for (const EndShape& end : mapping.ends)
       id_types_.push_back(find_named(schema.vertices, end.label)->id_type);
     persevere(limits_.retry_seconds, to_.stop, [&](bool) { writer_ = to_.server.writer(mapping_); });
     if (mapping.mode == Mode::mirror || (mapping_.is_keyless() && !mapping.has_fixed_order))
-      turn_ = to_.ledger.begin_turn();
+      turn_ = to_.ledger->begin_turn();
     ledger_label_ = mapping.label;
     for (const EndShape& end : mapping.ends) ledger_label_ += '\n' + end.label;
   }
@@ -101,21 +111,40 @@ class RemoteWriter final : public MappingWriter {
   }
   ElementCounts finish() override { return counts_; }
 
+  std::string brief(const std::vector<Unread>& inputs) override {
+    Brief brief{to_.job};
+    to_.ledger->transact([&] {
+      for (const Unread& input : mapping_.is_keyless() ? inputs : std::vector<Unread>())
+        brief.generations[input.name] = generation(input.name, input.from.rows == 0);
+    });
+    return to_wire(brief);
+  }
+
+  std::string hand_in() override { return to_wire(std::pair(counts_, to_.has_written)); }
+
+  void take_over(const std::vector<std::string>& receipts) override {
+    for (const std::string& receipt : receipts) {
+      const auto [counts, has_written] = from_wire<std::pair<ElementCounts, bool>>(receipt);
+      count(counts);
+      to_.has_written = to_.has_written || has_written;
+    }
+  }
+
   ElementCounts settle() override {
     ElementCounts counts;
     ServerMapping removal = mapping_;
     removal.mode = Mode::remove;
     removal.properties.clear();
-    std::vector<std::string> gone = to_.ledger.find_gone(mapping_.name, turn_, true);
+    std::vector<std::string> gone = to_.ledger->find_gone(mapping_.name, turn_, true);
     if (!gone.empty() && !mapping_.allows_deletes && (!has_rows_ || unreadable_id_))
       refuse_doubtful_deletes();
-    for (; !gone.empty(); gone = to_.ledger.find_gone(mapping_.name, turn_, false)) {
+    for (; !gone.empty(); gone = to_.ledger->find_gone(mapping_.name, turn_, false)) {
       GoneElements elements(gone, id_types_, mapping_.key);
       const auto writer = to_.server.writer(removal);
       writer->adapt(elements);
       to_.has_written = true;
       counts.deleted += send({*writer, limits_, to_.stop}, removal, elements).deleted;
-      to_.ledger.forget(mapping_.name, gone);
+      to_.ledger->forget(mapping_.name, gone);
     }
     return counts;
   }
@@ -138,11 +167,14 @@ class RemoteWriter final : public MappingWriter {
     writer_->adapt(elements);
     Sending sending{*writer_, limits_, to_.stop};
     if (mapping_.accumulates()) {
-      sending.keep_undo = [&](const std::string& saved) { to_.ledger.save_undo(to_.version, saved); };
+      sending.keep_undo = [&](const std::string& saved) { to_.ledger->save_undo(to_.version, saved); };
       sending.restore = [&](const std::string& saved) { to_.server.restore(saved); };
     }
     to_.has_written = to_.has_written || std::ranges::count(elements.live, 1) > 0;
-    const ElementCounts counts = send(sending, mapping_, elements);
+    count(send(sending, mapping_, elements));
+  }
+
+  void count(const ElementCounts& counts) {
     counts_ = {counts_.created + counts.created, counts_.updated + counts.updated,
                counts_.deleted + counts.deleted};
   }
@@ -155,18 +187,17 @@ class RemoteWriter final : public MappingWriter {
       for (const auto& column : columns) hash_column(*column, hashes);
     }
     if (turn_ > 0) {
-      to_.ledger.transact([&] {
+      to_.ledger->transact([&] {
         for (std::int64_t i = 0; i < elements.count; ++i) {
           if (elements.live[i] != 0)
-            hashes[i] =
-                hash_text(std::to_string(to_.ledger.meet(twins(), "", fmt::format("{:x}", hashes[i]), turn_)),
-                          hashes[i]);
+            hashes[i] = hash_text(
+                std::to_string(to_.ledger->meet(twins(), "", fmt::format("{:x}", hashes[i]), turn_)),
+                hashes[i]);
         }
       });
     } else {
-      const std::uint64_t input = hash_text(
-          elements.input,
-          to_.ledger.generation(mapping_.name, elements.input, elements.first_row == 0, to_.version));
+      const std::uint64_t input =
+          hash_text(elements.input, generation(elements.input, elements.first_row == 0));
       for (std::int64_t i = 0; i < elements.count; ++i) {
         const std::array<std::int64_t, 2> place = elements.place_of(i);
         hashes[i] = XXH3_64bits_withSeed(place.data(), sizeof place, hashes[i] ^ input);
@@ -178,17 +209,22 @@ class RemoteWriter final : public MappingWriter {
         std::make_shared<arrow::Int64Array>(elements.count, arrow::Buffer::FromVector(std::move(hashes)))};
   }
 
+  std::int64_t generation(const std::string& input, bool is_start) const {
+    return to_.ledger != nullptr ? to_.ledger->generation(mapping_.name, input, is_start, to_.version)
+                                 : brief_.generations.at(input);
+  }
+
   std::string twins() const { return mapping_.name + "\ntwins"; }
 
   void record(const Elements& elements) {
     has_rows_ = has_rows_ || elements.count > 0;
     if (!unreadable_id_) unreadable_id_ = elements.unreadable_id;
-    to_.ledger.transact([&] {
+    to_.ledger->transact([&] {
       for (const std::int64_t i : elements.spared)
-        to_.ledger.spare(mapping_.name, identity_of(elements, i, !mapping_.is_keyless()), turn_);
+        to_.ledger->spare(mapping_.name, identity_of(elements, i, !mapping_.is_keyless()), turn_);
       for (std::int64_t i = 0; i < elements.count; ++i) {
         if (elements.live[i] != 0)
-          to_.ledger.meet(mapping_.name, ledger_label_, identity_of(elements, i, true), turn_);
+          to_.ledger->meet(mapping_.name, ledger_label_, identity_of(elements, i, true), turn_);
       }
     });
   }
@@ -206,6 +242,7 @@ class RemoteWriter final : public MappingWriter {
   Destination& to_;
   ServerMapping mapping_;
   WriteLimits limits_;
+  Brief brief_;
   std::vector<IdType> id_types_;
   std::unique_ptr<BatchWriter> writer_;
   std::string ledger_label_;
@@ -213,6 +250,17 @@ class RemoteWriter final : public MappingWriter {
   ElementCounts counts_;
   bool has_rows_ = false;
   std::optional<Problem> unreadable_id_;
+};
+
+struct TaskDestination {
+  std::unique_ptr<GraphServer> server;
+  Destination destination;
+};
+
+class TaskWriter final : TaskDestination, public RemoteWriter {
+ public:
+  TaskWriter(TaskDestination own, const MappingShape& mapping, const Schema& schema, const Brief& brief)
+      : TaskDestination(std::move(own)), RemoteWriter(destination, mapping, schema, brief) {}
 };
 
 }  // namespace
@@ -237,6 +285,16 @@ std::pair<std::int64_t, std::int64_t> serials_of(const std::string& job, const s
 std::unique_ptr<MappingWriter> make_remote_writer(Destination& destination, const MappingShape& mapping,
                                                   const Schema& schema) {
   return std::make_unique<RemoteWriter>(destination, mapping, schema);
+}
+
+std::unique_ptr<MappingWriter> make_task_writer(std::unique_ptr<GraphServer> server,
+                                                const MappingShape& mapping, const Schema& schema,
+                                                const std::string& brief, std::stop_token stop) {
+  const auto known = from_wire<Brief>(brief);
+  Destination destination{
+      .server = *server, .ledger = nullptr, .stop = std::move(stop), .version = 0, .job = known.job};
+  return std::make_unique<TaskWriter>(TaskDestination{std::move(server), std::move(destination)}, mapping,
+                                      schema, known);
 }
 
 }  // namespace edgemill::remote

@@ -8,7 +8,7 @@ namespace edgemill::remote {
 
 struct Destination {
   GraphServer& server;
-  Ledger& ledger;
+  Ledger* ledger;  // null in a cluster's task
   std::stop_token stop;
   std::int64_t version;  // of the state, once it commits
   std::string job;       // as Ledger::first_job
@@ -23,5 +23,11 @@ std::pair<std::int64_t, std::int64_t> serials_of(const std::string& job, const s
 // The destination must outlive it.
 std::unique_ptr<MappingWriter> make_remote_writer(Destination& destination, const MappingShape& mapping,
                                                   const Schema& schema);
+
+// For a cluster's task, from MappingWriter::brief. The mapping may need the ledger only for its keyless
+// edges.
+std::unique_ptr<MappingWriter> make_task_writer(std::unique_ptr<GraphServer> server,
+                                                const MappingShape& mapping, const Schema& schema,
+                                                const std::string& brief, std::stop_token stop);
 
 }  // namespace edgemill::remote

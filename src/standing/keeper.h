@@ -17,6 +17,7 @@ struct Round {
   std::shared_ptr<const store::Snapshot> after;
   std::function<void(const GraphEdits&)> apply;
   bool is_filtered = false;  // `after` hides edges, so it differs from `before` by more than its new parts
+  Ranks* ranks = nullptr;
 
   bool is_first() const { return before->manifest().version == 0; }
   // Whether following the changes is likely to cost less than starting again.
@@ -40,6 +41,9 @@ class Keeper {
   virtual store::PartInfo update(const Round& round) = 0;
   virtual void close() {}
 };
+
+// Says in each of its problems which traversal failed.
+void name_traversal(Error& error, const std::string& name);
 
 // The spec must outlive the keeper.
 std::unique_ptr<Keeper> make_vertex_keeper(const TraversalSpec& spec, const algorithms::Algorithm& algorithm);

@@ -4,7 +4,7 @@
 #include <xxhash.h>
 
 #include "algorithms/rings.h"
-#include "standing/keeper.h"
+#include "standing/helpers.h"
 #include "standing/result_table.h"
 #include "traversal/delta.h"
 #include "traversal/program_run.h"
@@ -171,7 +171,7 @@ class ProgramKeeper final : public Keeper {
   }
 
   store::PartInfo update(const Round& round) override {
-    traversal::ProgramRun run(program_, Graph(round.after), spec_.options, Graph(round.before));
+    traversal::ProgramRun run(program_, Graph(round.after), call_helpers(round, spec_), Graph(round.before));
     traversal::ResponseBuilder builder(*round.after, program_.columns());
     while (run.step(&builder)) continue;
     auto [vertices, columns, retracted] = builder.take();

@@ -23,6 +23,11 @@ std::int64_t count_edges(const store::Snapshot& snapshot) {
 
 }  // namespace
 
+void name_traversal(Error& error, const std::string& name) {
+  for (Problem& problem : error.problems())
+    problem.what = fmt::format("traversal {}: {}", quote(name), problem.what);
+}
+
 bool Round::is_small() const {
   return !is_first() && !is_filtered &&
          std::cmp_less(traversal::Delta::size(*before, *after), count_edges(*after) / 32 + 2000);
@@ -98,7 +103,7 @@ bool StandingTraversals::differ_from(const Stored& stored) const {
   return wanted != stored;
 }
 
-void StandingTraversals::update(store::Stage& stage,
+void StandingTraversals::update(store::Stage& stage, Ranks* ranks,
                                 const std::function<void(const std::string&, const GraphEdits&)>& apply) {
   store::Snapshot& snapshot = stage.snapshot;
   const Stored stored = std::exchange(snapshot.manifest().traversals, {});
@@ -120,10 +125,12 @@ void StandingTraversals::update(store::Stage& stage,
     return continued.contains(entry.spec.name) ? stage.before
                                                : std::make_shared<store::Snapshot>(snapshot.folder());
   };
-  // Programs run one at a time, since they may edit the graph and call back. The others run side by side.
+  // Programs run one at a time, since they may edit the graph and call back. The others run side by side,
+  // unless there are ranks to call on.
   for (auto next = entries_.begin(); next != entries_.end();) {
     std::vector<const Entry*> batch = {&*next++};
-    for (; next != entries_.end() && !batch[0]->spec.program; ++next) batch.push_back(&*next);
+    for (; next != entries_.end() && !batch[0]->spec.program && ranks == nullptr; ++next)
+      batch.push_back(&*next);
     const auto after = std::make_shared<store::Snapshot>(snapshot);
     std::vector<store::PartInfo> parts(batch.size());
     std::vector<std::exception_ptr> failures(batch.size());
@@ -133,10 +140,9 @@ void StandingTraversals::update(store::Stage& stage,
       try {
         parts[i] = batch[i]->keeper->update(
             {stage, before_of(*batch[i]), traversal::filter_edges(after, options),
-             [&](const GraphEdits& edits) { apply(name, edits); }, options.where.has_value()});
+             [&](const GraphEdits& edits) { apply(name, edits); }, options.where.has_value(), ranks});
       } catch (Error& error) {
-        for (Problem& problem : error.problems())
-          problem.what = fmt::format("traversal {}: {}", quote(name), problem.what);
+        name_traversal(error, name);
         failures[i] = std::current_exception();
       }
     });

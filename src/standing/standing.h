@@ -19,7 +19,8 @@ class StandingTraversals {
   // Whether the job adds, edits or removes any.
   bool differ_from(const Stored& stored) const;
   // Brings every answer in the stage up to date. `apply` gets a traversal's name and its edits.
-  void update(store::Stage& stage, const std::function<void(const std::string&, const GraphEdits&)>& apply);
+  void update(store::Stage& stage, Ranks* ranks,
+              const std::function<void(const std::string&, const GraphEdits&)>& apply);
   void close();
   // What the user should know about the answers in that version.
   std::vector<std::string> notes(const store::Snapshot& snapshot) const;

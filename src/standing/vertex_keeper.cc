@@ -1,7 +1,7 @@
 // Standing algorithms that give a value for each vertex.
 #include <arrow/api.h>
 
-#include "standing/keeper.h"
+#include "standing/helpers.h"
 #include "standing/result_table.h"
 #include "standing/vertex_state.h"
 
@@ -37,7 +37,7 @@ class VertexKeeper final : public Keeper {
           came_or_went.push_back(vertex);
       }
     }
-    if (!delta || !repair(round, task, *delta)) recompute(task);
+    if (!delta || !repair(round, task, *delta)) recompute(round, task);
     return write_changes(round, came_or_went);
   }
 
@@ -68,10 +68,16 @@ class VertexKeeper final : public Keeper {
     return task.from == no_vertex || repair_distances(repair, hops ? static_cast<double>(*hops) : no_value);
   }
 
-  void recompute(algorithms::Task& task) {
+  algorithms::VertexAnswer compute(const Round& round) const {
+    algorithms::Task task(round.after, call_helpers(round, spec_));
+    task.find_ends(true);
+    return algorithm_.per_vertex(task);
+  }
+
+  void recompute(const Round& round, const algorithms::Task& task) {
     const bool lacks_start = !spec_.options.from.empty() && task.from == no_vertex;
     const algorithms::VertexAnswer answer =
-        lacks_start ? algorithms::VertexAnswer{{}, Bitmap()} : algorithm_.per_vertex(task);
+        lacks_start ? algorithms::VertexAnswer{{}, Bitmap()} : compute(round);
     for (VertexNumber vertex = 0; vertex < task.vertices(); ++vertex) {
       const bool has_value =
           answer.listed ? answer.listed->contains(vertex) : task.snapshot->has_vertex(vertex);

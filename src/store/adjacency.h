@@ -17,6 +17,7 @@ class Adjacency {
 
   Adjacency(const Snapshot& snapshot, const Part& part)
       : part_(&part),
+        sharding_(part.info().sharding()),
         dead_(snapshot.dead_links(part)),
         vertices_(part.array_if_any<VertexNumber>("vertices")),
         offsets_(part.segment("offsets")),
@@ -26,8 +27,13 @@ class Adjacency {
   const Part& part() const { return *part_; }
   const Bitmap* dead() const { return dead_; }
 
+  bool covers(VertexNumber vertex) const {
+    return sharding_.shards == 1 || sharding_.shard_of(vertex) == part_->info().shard;
+  }
+
   Positions positions(VertexNumber vertex) const {
-    std::size_t index = vertex;
+    if (!covers(vertex)) return {};
+    std::size_t index = sharding_.index_of(vertex);
     if (!vertices_.empty()) {
       index = std::ranges::lower_bound(vertices_, vertex) - vertices_.begin();
       if (index == vertices_.size() || vertices_[index] != vertex) return {};
@@ -93,6 +99,7 @@ class Adjacency {
   };
 
   const Part* part_;
+  Sharding sharding_;
   const Bitmap* dead_;
   std::span<const VertexNumber> vertices_;
   Array<std::uint64_t> offsets_;
@@ -106,7 +113,7 @@ void for_each_link(const Snapshot& snapshot, const Part& part, Each each) {
   const AdjacencyIndex index = part.adjacency();
   const Adjacency links(snapshot, part);
   for (std::size_t i = 0; i + 1 < index.offsets.size(); ++i) {
-    const auto vertex = index.vertices.empty() ? static_cast<VertexNumber>(i) : index.vertices[i];
+    const VertexNumber vertex = index.vertex(i);
     links.any_of({index.offsets[i], index.offsets[i + 1]},
                  [&](VertexNumber neighbour, EdgeNumber edge, std::uint64_t) {
                    each(vertex, neighbour, edge);

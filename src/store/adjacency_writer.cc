@@ -9,13 +9,12 @@ struct AdjacencyWriter::Piece {
   LargeVector<std::uint32_t> edges;
 };
 
-AdjacencyWriter::AdjacencyWriter(StagedFiles& files, std::uint64_t edges, std::uint64_t vertices)
-    : vertex_count_(vertices),
-      sparse_(edges < vertices),
-      vertices_(files),
-      offsets_(files),
-      neighbours_(files),
-      edges_(files) {}
+AdjacencyWriter::AdjacencyWriter(Stage& stage, PartInfo part, std::uint64_t edges)
+    : files_(stage.files),
+      part_(std::move(part)),
+      sharding_(stage.snapshot.manifest().sharding()),
+      vertex_count_(stage.snapshot.manifest().next_vertex),
+      sparse_(edges < vertex_count_) {}
 
 std::function<void()> AdjacencyWriter::add(std::span<const Link> links) {
   const auto piece = std::make_shared<Piece>();
@@ -34,38 +33,69 @@ std::function<void()> AdjacencyWriter::add(std::span<const Link> links) {
     vertices += std::exchange(previous, link.vertex) != link.vertex ? 1 : 0;
   }
   piece->vertices.resize(vertices);
-  return [this, piece] { write(*piece); };
+  piece->starts.resize(vertices);
+  return [this, piece] {
+    const auto& all = piece->vertices;
+    for (auto first = all.begin(); first != all.end();) {
+      const std::uint32_t shard = sharding_.shard_of(*first);
+      const auto last = std::partition_point(
+          first, all.end(), [&](VertexNumber vertex) { return sharding_.shard_of(vertex) == shard; });
+      if (shard_ && shard_->number != shard) close_shard();
+      if (!shard_) shard_.emplace(files_, shard);
+      write(*piece, first - all.begin(), last - all.begin());
+      first = last;
+    }
+  };
 }
 
-void AdjacencyWriter::skip_to(std::uint64_t vertex, std::vector<std::uint64_t>& offsets) {
+void AdjacencyWriter::skip_to(std::uint64_t index, std::vector<std::uint64_t>& offsets) {
   if (sparse_) return;
-  offsets.resize(offsets.size() + vertex - next_vertex_, offsets.back());
-  next_vertex_ = vertex + 1;
+  offsets.resize(offsets.size() + index - shard_->next_index, offsets.back());
+  shard_->next_index = index + 1;
 }
 
-void AdjacencyWriter::write(const Piece& piece) {
+void AdjacencyWriter::write(const Piece& piece, std::size_t begin, std::size_t end) {
+  const std::size_t first = piece.starts[begin];
+  const std::size_t count = (end < piece.starts.size() ? piece.starts[end] : piece.edges.size()) - first;
   std::vector<std::uint64_t> offsets;
-  for (std::size_t i = 0; i < piece.vertices.size(); ++i) {
-    offsets.push_back(written_ + piece.starts[i]);
-    skip_to(piece.vertices[i], offsets);
+  for (std::size_t i = begin; i < end; ++i) {
+    offsets.push_back(shard_->written + piece.starts[i] - first);
+    skip_to(sharding_.index_of(piece.vertices[i]), offsets);
   }
-  if (sparse_) vertices_.append_values(piece.vertices);
-  offsets_.append_values(offsets);
-  neighbours_.append_values(piece.neighbours);
-  edges_.append_values(piece.edges);
-  written_ += piece.edges.size();
+  if (sparse_) shard_->vertices.append_values(std::span(piece.vertices).subspan(begin, end - begin));
+  shard_->offsets.append_values(offsets);
+  shard_->neighbours.append_values(std::span(piece.neighbours).subspan(first, count));
+  shard_->edges.append_values(std::span(piece.edges).subspan(first, count));
+  shard_->written += count;
 }
 
-void AdjacencyWriter::finish(PartInfo& part) {
-  std::vector<std::uint64_t> offsets = {written_};
-  skip_to(vertex_count_, offsets);
-  offsets_.append_values(offsets);
-  part.count = written_;
-  if (written_ == 0) return;
-  if (sparse_) part.segments["vertices"] = vertices_.finish();
-  part.segments["offsets"] = offsets_.finish();
-  part.segments["neighbours"] = neighbours_.finish();
-  part.segments["edges"] = edges_.finish();
+void AdjacencyWriter::close_shard() {
+  std::vector<std::uint64_t> offsets = {shard_->written};
+  skip_to(sharding_.capacity(vertex_count_), offsets);
+  shard_->offsets.append_values(offsets);
+  PartInfo& part = parts_.emplace_back(part_);
+  part.shard = shard_->number;
+  part.shards = sharding_.shards;
+  part.count = shard_->written;
+  if (sparse_) part.segments["vertices"] = shard_->vertices.finish();
+  part.segments["offsets"] = shard_->offsets.finish();
+  part.segments["neighbours"] = shard_->neighbours.finish();
+  part.segments["edges"] = shard_->edges.finish();
+  shard_.reset();
+}
+
+std::vector<PartInfo> AdjacencyWriter::finish() {
+  if (shard_) close_shard();
+  return std::move(parts_);
+}
+
+void add_adjacency(Stage& stage, std::vector<PartInfo> parts) {
+  std::uint64_t count = 0;
+  for (const PartInfo& part : parts) count += part.count;
+  for (PartInfo& part : parts) {
+    if (part.whole_count == 0) part.whole_count = count;
+    stage.snapshot.add(std::move(part));
+  }
 }
 
 }  // namespace edgemill::store

@@ -1,34 +1,54 @@
 #pragma once
 
+#include <optional>
+
 #include "store/link_sort.h"
-#include "store/manifest.h"
+#include "store/stage.h"
 
 namespace edgemill::store {
 
-// Writes sorted links as the segments of an out_edges or in_edges part.
+// Writes links as the out_edges or in_edges parts of their shards.
 class AdjacencyWriter {
  public:
-  AdjacencyWriter(StagedFiles& files, std::uint64_t edges, std::uint64_t vertices);
+  // `part` has the kind, the label and the range of edges. `edges` counts those of all the shards.
+  AdjacencyWriter(Stage& stage, PartInfo part, std::uint64_t edges);
 
-  // A LinkSorter::Visit.
+  // A LinkSorter::Visit, which takes links in that order.
   std::function<void()> add(std::span<const Link> links);
-  // Sets the part's count and segments.
-  void finish(PartInfo& part);
+  // One for each shard that had any.
+  std::vector<PartInfo> finish();
 
  private:
   struct Piece;
-  void write(const Piece& piece);
-  void skip_to(std::uint64_t vertex, std::vector<std::uint64_t>& offsets);
 
+  struct Shard {
+    Shard(StagedFiles& files, std::uint32_t given)
+        : number(given), vertices(files), offsets(files), neighbours(files), edges(files) {}
+
+    std::uint32_t number;
+    SegmentWriter vertices;
+    SegmentWriter offsets;
+    SegmentWriter neighbours;
+    SegmentWriter edges;
+    std::uint64_t next_index = 0;
+    std::uint64_t written = 0;
+  };
+
+  void write(const Piece& piece, std::size_t begin, std::size_t end);
+  void skip_to(std::uint64_t index, std::vector<std::uint64_t>& offsets);
+  void close_shard();
+
+  StagedFiles& files_;
+  PartInfo part_;
+  Sharding sharding_;
   std::uint64_t vertex_count_;
   // With few edges for the size of the graph, only the vertices that have some get an offset.
   bool sparse_;
-  SegmentWriter vertices_;
-  SegmentWriter offsets_;
-  SegmentWriter neighbours_;
-  SegmentWriter edges_;
-  std::uint64_t next_vertex_ = 0;
-  std::uint64_t written_ = 0;
+  std::optional<Shard> shard_;
+  std::vector<PartInfo> parts_;
 };
+
+// `parts` are all the shards of one adjacency. They get its whole count, unless they have one.
+void add_adjacency(Stage& stage, std::vector<PartInfo> parts);
 
 }  // namespace edgemill::store

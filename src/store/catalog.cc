@@ -134,7 +134,8 @@ PartInfo Catalog::read_part(std::int64_t id) {
   return std::move(*part);
 }
 
-std::shared_ptr<const Snapshot> Catalog::read_snapshot(std::optional<std::int64_t> version) {
+std::shared_ptr<const Snapshot> Catalog::read_snapshot(std::optional<std::int64_t> version,
+                                                       const std::function<bool(const PartInfo&)>& pins) {
   Manifest manifest;
   std::vector<std::shared_ptr<const Part>> parts;
   // Files are removed only after a commit that drops them, which cannot happen during this transaction.
@@ -143,7 +144,7 @@ std::shared_ptr<const Snapshot> Catalog::read_snapshot(std::optional<std::int64_
     for (const std::int64_t id : manifest.parts) {
       const Part& part = *parts.emplace_back(std::make_shared<Part>(folder_, read_part(id)));
       part.catalog_id = id;
-      part.pin();
+      if (!pins || pins(part.info())) part.pin();
     }
   });
   return std::make_shared<Snapshot>(folder_, std::move(manifest), std::move(parts));

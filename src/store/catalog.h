@@ -32,8 +32,10 @@ class Catalog {
   std::vector<std::int64_t> versions();
   // Oldest first.
   std::vector<Manifest> read_manifests();
-  // The latest by default, pinned against expiry. Throws UsageError if there is no such version.
-  std::shared_ptr<const Snapshot> read_snapshot(std::optional<std::int64_t> version);
+  // The latest by default. All its parts, or the chosen ones, are pinned against expiry. Throws UsageError if
+  // there is no such version.
+  std::shared_ptr<const Snapshot> read_snapshot(std::optional<std::int64_t> version,
+                                                const std::function<bool(const PartInfo&)>& pins = {});
   MappingStates read_mappings();
   std::set<std::string> read_files();
   // Adds the snapshot's version, or replaces that version's parts with ones that hold the same.

@@ -21,19 +21,25 @@ void find_links(const Adjacency& adjacency, std::span<const EdgeRef> edges,
   const PartInfo& info = adjacency.part().info();
   const std::span held(std::ranges::lower_bound(edges, info.first, {}, &EdgeRef::edge),
                        std::ranges::lower_bound(edges, info.end, {}, &EdgeRef::edge));
+  constexpr std::uint64_t elsewhere = UINT64_MAX;
   const std::size_t before = links.size();
   links.resize(before + held.size());
   parallel_ranges(held.size(), 256, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       const auto [edge, from, to] = held[i];
-      const auto range =
-          info.kind == PartKind::out_edges ? adjacency.between(from, to) : adjacency.between(to, from);
+      const auto [vertex, other] =
+          info.kind == PartKind::out_edges ? std::pair(from, to) : std::pair(to, from);
+      links[before + i] = elsewhere;
+      if (!adjacency.covers(vertex)) continue;
+      const auto range = adjacency.between(vertex, other);
       const std::uint32_t* offsets = adjacency.edge_offsets(range);
       links[before + i] =
           info.first_link +
           (std::lower_bound(offsets + range.begin, offsets + range.end, edge - info.first) - offsets);
     }
   });
+  links.erase(std::remove(links.begin() + static_cast<std::ptrdiff_t>(before), links.end(), elsewhere),
+              links.end());
 }
 
 std::vector<EdgeRef> edges_at(const Snapshot& snapshot, const std::string& label,

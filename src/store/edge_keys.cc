@@ -38,9 +38,10 @@ std::shared_ptr<arrow::Array> hash_edge_keys(const arrow::ArrayVector& key) {
   return require(hashes.Finish());
 }
 
-RepeatFinder::RepeatFinder(const Snapshot& snapshot, const Part& new_rows)
+RepeatFinder::RepeatFinder(const Snapshot& snapshot, const Part& new_rows,
+                           const std::vector<const Part*>& stored)
     : first_new_(new_rows.info().first),
-      stored_(adjacencies(snapshot, snapshot.parts(PartKind::out_edges, new_rows.info().label))),
+      stored_(adjacencies(snapshot, stored)),
       keys_(row_parts_with(snapshot, new_rows), key_column, edge_key_type()) {}
 
 std::span<Link> RepeatFinder::remove_repeats(std::span<Link> links, std::vector<Repeat>& repeats) const {

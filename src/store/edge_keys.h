@@ -17,10 +17,11 @@ Type edge_key_type();
 
 class RepeatFinder {
  public:
-  // `new_rows` are not in the snapshot yet. Both must outlive this.
-  RepeatFinder(const Snapshot& snapshot, const Part& new_rows);
+  // `new_rows` are not in the snapshot yet, and `stored` are its label's adjacencies, in the direction of the
+  // links. All must outlive this.
+  RepeatFinder(const Snapshot& snapshot, const Part& new_rows, const std::vector<const Part*>& stored);
 
-  // Moves the sorted out-links that create an edge to the front and returns them. The others are added to
+  // Moves the sorted links that create an edge to the front and returns them. The others are added to
   // `repeats`. Any thread may call it.
   std::span<Link> remove_repeats(std::span<Link> links, std::vector<Repeat>& repeats) const;
 

@@ -2,10 +2,12 @@
 #include <fmt/format.h>
 
 #include "core/names.h"
-#include "store/adjacency_writer.h"
+#include "core/wire.h"
 #include "store/edge_keys.h"
+#include "store/link_tasks.h"
+#include "store/linking.h"
 #include "store/mapping_writers.h"
-#include "store/vertex_maker.h"
+#include "store/receipt.h"
 
 namespace edgemill::store {
 namespace {
@@ -17,31 +19,13 @@ arrow::FieldVector own_columns(const EdgeLabel& label) {
   return fields;
 }
 
-EdgeList edges_of(const RowSegment& rows, std::uint64_t vertices) {
-  const auto ends = [&rows](std::size_t batch, int column) {
-    const arrow::ArrayData& data = *rows.column(batch, column);
-    return std::span(data.GetValues<VertexNumber>(1), data.length);
-  };
-  return {
-      .batches = rows.batches(),
-      .batch =
-          [&rows, ends](std::size_t batch) {
-            return EdgeBatch{ends(batch, 0), ends(batch, 1),
-                             static_cast<std::uint32_t>(rows.first_row(batch))};
-          },
-      // All of it, because touching a page maps its neighbours too.
-      .release = [&rows](const EdgeBatch&) { rows.segment().release(rows.segment().unchecked()); },
-      .edges = static_cast<std::uint64_t>(rows.first_row(rows.batches())),
-      .vertices = vertices,
-  };
-}
-
 class EdgeWriter final : public ElementWriter {
  public:
   EdgeWriter(Stage& stage, const MappingShape& mapping)
       : stage_(stage),
         mapping_(mapping),
         label_(*find_named(stage.snapshot.schema().edges, mapping.label)),
+        first_made_(stage.snapshot.manifest().next_vertex),
         rows_(stage, mapping, own_columns(label_), stage.snapshot.manifest().next_edge) {
     makers_[0] = std::make_shared<VertexMaker>(stage, mapping.ends[0].label);
     makers_[1] = joins_one_label() ? makers_[0] : std::make_shared<VertexMaker>(stage, mapping.ends[1].label);
@@ -52,14 +36,33 @@ class EdgeWriter final : public ElementWriter {
   }
 
   ElementCounts finish() override {
-    std::int64_t vertices = makers_[0]->finish();
-    if (!joins_one_label()) vertices += makers_[1]->finish();
-    if (rows_.rows() > 0) write_adjacency(Part(stage_.snapshot.folder(), rows_.seal()));
+    // Fewer than this are sorted sooner than tasks start.
+    constexpr std::uint32_t many_rows = 1 << 20;
+    const std::int64_t vertices = finish_makers();
+    if (rows_.rows() > 0) {
+      const bool is_spread = has_taken_over_ || (stage_.cluster != nullptr && rows_.rows() >= many_rows);
+      (is_spread ? link_in_tasks : link_edges)(stage_, rows_);
+    }
     ElementCounts counts = rows_.finish();
     stage_.snapshot.manifest().next_edge += rows_.rows();
     stage_.snapshot.manifest().edge_counts[mapping_.label] += counts.created;
     counts.created += vertices;
     return counts;
+  }
+
+  std::string hand_in() override {
+    finish_makers();
+    return make_receipt(stage_, rows_, first_made_);
+  }
+
+  void take_over(const std::vector<std::string>& receipts) override {
+    std::vector<Receipt> all(receipts.size());
+    std::ranges::transform(receipts, all.begin(), from_wire<Receipt>);
+    renumber_ends(stage_, all, [&](const std::string& label) -> VertexMaker& {
+      return *makers_[label == mapping_.ends[0].label ? 0 : 1];
+    });
+    for (const Receipt& receipt : all) rows_.adopt(receipt.rows);
+    has_taken_over_ = true;
   }
 
  private:
@@ -118,6 +121,11 @@ class EdgeWriter final : public ElementWriter {
 
   bool joins_one_label() const { return mapping_.ends[0].label == mapping_.ends[1].label; }
 
+  std::int64_t finish_makers() {
+    const std::int64_t vertices = makers_[0]->finish();
+    return joins_one_label() ? vertices : vertices + makers_[1]->finish();
+  }
+
   void find_end(std::size_t end, IdBatch& ids, Elements& elements) const {
     const EndShape& shape = mapping_.ends[end];
     stage_.snapshot.find_vertices(shape.label, ids);
@@ -132,43 +140,12 @@ class EdgeWriter final : public ElementWriter {
     ids.pending.clear();
   }
 
-  void write_adjacency(const Part& new_rows) {
-    EdgeList edges = edges_of(new_rows.rows(), stage_.snapshot.manifest().next_vertex);
-    LinkSorter sorter(stage_.files, stage_.memory, stage_.stop);
-    const auto finder = label_.key ? std::make_unique<RepeatFinder>(stage_.snapshot, new_rows) : nullptr;
-    Bitmap repeated(finder ? edges.edges : 0);
-
-    AdjacencyWriter out(stage_.files, edges.edges, edges.vertices);
-    sorter.sort(edges, Direction::out, [&](std::span<Link> links) -> std::function<void()> {
-      std::vector<Repeat> repeats;
-      auto write = out.add(finder ? finder->remove_repeats(links, repeats) : links);
-      return [&, write = std::move(write), repeats = std::move(repeats)] {
-        write();
-        for (const Repeat& repeat : repeats) {
-          rows_.add_repeat(repeat);
-          repeated.add(repeat.row);
-        }
-      };
-    });
-    add_part(PartKind::out_edges, out, new_rows);
-
-    edges.left_out = std::move(repeated);
-    AdjacencyWriter in(stage_.files, edges.edges, edges.vertices);
-    sorter.sort(edges, Direction::in, [&](std::span<Link> links) { return in.add(links); });
-    add_part(PartKind::in_edges, in, new_rows);
-  }
-
-  void add_part(PartKind kind, AdjacencyWriter& writer, const Part& new_rows) {
-    PartInfo part{
-        .kind = kind, .label = mapping_.label, .first = new_rows.info().first, .end = new_rows.info().end};
-    writer.finish(part);
-    if (part.count > 0) stage_.snapshot.add(std::move(part));
-  }
-
   Stage& stage_;
   MappingShape mapping_;
   const EdgeLabel& label_;
+  std::uint64_t first_made_;
   RowPartWriter rows_;
+  bool has_taken_over_ = false;
   std::array<std::shared_ptr<VertexMaker>, 2> makers_;
 };
 

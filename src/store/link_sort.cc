@@ -31,6 +31,33 @@ struct Layout {
   std::vector<std::vector<std::uint64_t>> starts;  // by slice, then bucket
 };
 
+// While links are sorted, a vertex goes by its place: the shards one after another.
+class Places {
+ public:
+  explicit Places(const EdgeList& edges)
+      : sharding_(edges.sharding), only_(edges.only_shard), capacity_(sharding_.capacity(edges.vertices)) {}
+
+  bool are_vertices() const { return sharding_.shards == 1; }
+  std::uint64_t count() const { return std::uint64_t{capacity_} * (only_ ? 1 : sharding_.shards); }
+  VertexNumber of(VertexNumber vertex) const {
+    return (only_ ? 0 : sharding_.shard_of(vertex) * capacity_) + sharding_.index_of(vertex);
+  }
+  void restore(std::span<Link> links) const {
+    if (are_vertices()) return;
+    VertexNumber place = no_vertex;
+    for (VertexNumber vertex = 0; Link& link : links) {
+      if (std::exchange(place, link.vertex) != link.vertex)
+        vertex = sharding_.vertex_at(only_.value_or(place / capacity_), place % capacity_);
+      link.vertex = vertex;
+    }
+  }
+
+ private:
+  Sharding sharding_;
+  std::optional<std::uint32_t> only_;
+  std::uint32_t capacity_;
+};
+
 // One thread's walk over its share of the edges.
 struct Slices {
   const EdgeList& edges;
@@ -38,6 +65,7 @@ struct Slices {
   bool release;
   const std::stop_token& stop;
   std::size_t count;
+  Places places{edges};
 
   template <class Each>
   void for_each(std::size_t slice, Each each) const {
@@ -47,11 +75,18 @@ struct Slices {
       const EdgeBatch batch = edges.batch(b);
       const auto vertices = direction == Direction::out ? batch.from : batch.to;
       const auto neighbours = direction == Direction::out ? batch.to : batch.from;
-      for (std::uint32_t i = 0; i < vertices.size(); ++i) {
-        if (filtered && edges.left_out.contains(batch.first_edge + i)) continue;
-        each(Link{vertices[i], neighbours[i], batch.first_edge + i});
+      if (!filtered && places.are_vertices() && batch.numbers.empty()) {
+        for (std::uint32_t i = 0; i < vertices.size(); ++i)
+          each(Link{vertices[i], neighbours[i], batch.first_edge + i});
+      } else {
+        const Places own = places;  // A copy stays in registers.
+        for (std::uint32_t i = 0; i < vertices.size(); ++i) {
+          const std::uint32_t edge = batch.numbers.empty() ? batch.first_edge + i : batch.numbers[i];
+          if (!filtered || !edges.left_out.contains(edge))
+            each(Link{own.of(vertices[i]), neighbours[i], edge});
+        }
       }
-      if (release) edges.release(batch);
+      if (release) edges.release(b);
     }
   }
 };
@@ -59,8 +94,8 @@ struct Slices {
 Layout plan_buckets(const Slices& slices) {
   const EdgeList& edges = slices.edges;
   const int cell_bits = std::min<int>(most_cell_bits, std::bit_width(edges.edges / 256));
-  const int shift = std::max(0, static_cast<int>(std::bit_width(edges.vertices - 1)) - cell_bits);
-  const std::size_t cells = ((edges.vertices - 1) >> shift) + 1;
+  const int shift = std::max(0, static_cast<int>(std::bit_width(slices.places.count() - 1)) - cell_bits);
+  const std::size_t cells = ((slices.places.count() - 1) >> shift) + 1;
   std::vector counts(slices.count, std::vector<std::uint32_t>(cells));
   tbb::parallel_for(std::size_t{0}, slices.count, [&](std::size_t slice) {
     slices.for_each(slice, [count = counts[slice].data(), shift](Link link) {
@@ -186,7 +221,9 @@ void LinkSorter::sort(const EdgeList& edges, Direction direction, const Visit& v
       throw IoError(Problem{.file = files_.folder().segments(), .what = "a scratch file was cut short"});
     }
     const auto links = spills ? std::span(read) : std::span(links_).subspan(bucket.start, bucket.count);
-    return visit(sort_bucket(links, spare, bucket, edges.vertices));
+    const std::span<Link> sorted = sort_bucket(links, spare, bucket, edges.vertices);
+    slices.places.restore(sorted);
+    return visit(sorted);
   };
   using Step = std::function<void()>;
   tbb::parallel_pipeline(

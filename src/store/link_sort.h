@@ -6,11 +6,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <vector>
 
 #include "core/bitmap.h"
+#include "store/manifest.h"
 #include "store/numbers.h"
 #include "store/segment_writer.h"
 
@@ -23,20 +25,23 @@ struct Link {
   std::uint32_t edge;
 };
 
-// Edges with consecutive numbers.
+// Edges with rising numbers.
 struct EdgeBatch {
   std::span<const VertexNumber> from;
   std::span<const VertexNumber> to;
   std::uint32_t first_edge = 0;
+  std::span<const std::uint32_t> numbers;  // empty: they count up from the first
 };
 
 struct EdgeList {
   std::size_t batches = 0;
-  std::function<EdgeBatch(std::size_t)> batch;    // called from any thread
-  std::function<void(const EdgeBatch&)> release;  // called once a batch is used, when memory is short
+  std::function<EdgeBatch(std::size_t)> batch;  // called from any thread
+  std::function<void(std::size_t)> release;     // called once a batch is used, when memory is short
   std::uint64_t edges = 0;
   std::uint64_t vertices = 0;  // every end is less than this
   Bitmap left_out;
+  Sharding sharding;
+  std::optional<std::uint32_t> only_shard;  // if it has all the ends that are sorted by
 };
 
 enum class Direction { out, in };
@@ -50,7 +55,7 @@ class LinkSorter {
   LinkSorter(StagedFiles& files, std::int64_t memory, std::stop_token stop)
       : files_(files), memory_(memory), stop_(std::move(stop)) {}
 
-  // By vertex, then neighbour, then edge.
+  // By shard, then vertex, then neighbour, then edge.
   void sort(const EdgeList& edges, Direction direction, const Visit& visit);
 
  private:

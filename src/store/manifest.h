@@ -7,9 +7,12 @@
 #include <vector>
 
 #include "core/schema.h"
+#include "edgemill/detail/sharding.h"
 #include "store/segment.h"
 
 namespace edgemill::store {
+
+using detail::Sharding;
 
 enum class PartKind {
   ids,
@@ -36,7 +39,6 @@ struct PartInfo {
   PartKind kind = PartKind::ids;
   std::string label;  // or a traversal's name
   std::string mapping;
-  int shard = 0;
   // It covers `count` vertex or edge numbers, from `first` up to `end`.
   std::uint64_t first = 0;
   std::uint64_t end = 0;
@@ -44,6 +46,13 @@ struct PartInfo {
   std::uint64_t first_link = 0;  // of an adjacency, whose positions are links, numbered across the graph
   std::vector<std::string> columns;
   std::map<std::string, SegmentRef> segments;  // by role
+  // An adjacency is a part for each shard, all with one `first`. Whatever decides an order goes by the count
+  // of them all, so that no answer depends on the shards.
+  std::uint32_t shard = 0;
+  std::uint32_t shards = 1;
+  std::uint64_t whole_count = 0;
+
+  Sharding sharding() const { return {shards}; }
 };
 
 struct StandingInfo {
@@ -67,6 +76,8 @@ struct Manifest {
   std::map<std::string, std::set<std::string>> mirrored;  // the properties that each mirror has written
   std::map<std::string, StandingInfo> traversals;
   std::vector<std::int64_t> parts;  // oldest first
+
+  Sharding sharding() const { return {static_cast<std::uint32_t>(shards)}; }
 };
 
 std::string to_text(const PartInfo& part);

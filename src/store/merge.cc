@@ -98,22 +98,16 @@ struct LinkCursor {
 
   VertexNumber vertex() const {
     if (at + 1 >= index.offsets.size()) return no_vertex;
-    return index.vertices.empty() ? static_cast<VertexNumber>(at) : index.vertices[at];
+    return index.vertex(at);
   }
 };
 
-void merge_adjacency(Stage& stage, const Run& run) {
-  PartInfo part{.kind = run[0]->info().kind,
-                .label = run[0]->info().label,
-                .first = run[0]->info().first,
-                .end = run.back()->info().end};
+void merge_shard(Stage& stage, const Run& run, std::uint32_t shard, AdjacencyWriter& writer) {
+  const EdgeNumber first_edge = run[0]->info().first;
   std::vector<LinkCursor> cursors;
-  std::uint64_t edges = 0;
   for (const Part* old : run) {
-    const Bitmap* dead = cursors.emplace_back(Adjacency(stage.snapshot, *old), old->adjacency()).links.dead();
-    edges += old->info().count - (dead != nullptr ? dead->count() : 0);
+    if (old->info().shard == shard) cursors.emplace_back(Adjacency(stage.snapshot, *old), old->adjacency());
   }
-  AdjacencyWriter writer(stage.files, edges, stage.snapshot.manifest().next_vertex);
   std::vector<Link> links;
   for (VertexNumber vertex = 0; vertex != no_vertex;) {
     const std::ptrdiff_t start = std::ssize(links);
@@ -124,7 +118,7 @@ void merge_adjacency(Stage& stage, const Run& run) {
         cursor.links.any_of(
             {cursor.index.offsets[cursor.at], cursor.index.offsets[cursor.at + 1]},
             [&](VertexNumber neighbour, EdgeNumber edge, std::uint64_t) {
-              links.push_back({vertex, neighbour, static_cast<std::uint32_t>(edge - part.first)});
+              links.push_back({vertex, neighbour, static_cast<std::uint32_t>(edge - first_edge)});
               return false;
             });
         // Stable, and a later part has later edges.
@@ -140,8 +134,50 @@ void merge_adjacency(Stage& stage, const Run& run) {
     writer.add(links)();
     links.clear();
   }
-  writer.finish(part);
-  if (part.count > 0) stage.snapshot.add(std::move(part));
+}
+
+// One of the stage's shards, out of an adjacency that has another number of them.
+void gather_shard(Stage& stage, const Run& run, std::uint32_t shard, AdjacencyWriter& writer) {
+  const Sharding sharding = stage.snapshot.manifest().sharding();
+  const PartInfo& old = run[0]->info();
+  std::vector<std::optional<Adjacency>> by_shard(old.shards);
+  for (const Part* part : run) by_shard[part->info().shard].emplace(stage.snapshot, *part);
+  std::vector<Link> links;
+  for (std::uint32_t index = 0; index < sharding.capacity(stage.snapshot.manifest().next_vertex); ++index) {
+    const VertexNumber vertex = sharding.vertex_at(shard, index);
+    const auto& stored = by_shard[old.sharding().shard_of(vertex)];
+    if (!stored) continue;
+    stored->any_of(stored->positions(vertex), [&](VertexNumber neighbour, EdgeNumber edge, std::uint64_t) {
+      links.push_back({vertex, neighbour, static_cast<std::uint32_t>(edge - old.first)});
+      return false;
+    });
+    if (links.size() < batch_rows) continue;
+    throw_if_stopped(stage.stop);
+    writer.add(std::exchange(links, {}))();
+  }
+  writer.add(links)();
+}
+
+// One that is only divided again loses its deleted edges, but keeps its place in the order of sizes.
+void merge_adjacency(Stage& stage, const Run& run) {
+  std::uint64_t edges = 0;
+  for (const Part* old : run) {
+    const Bitmap* dead = stage.snapshot.dead_links(*old);
+    edges += old->info().count - (dead != nullptr ? dead->count() : 0);
+  }
+  const PartInfo& first = run[0]->info();
+  const std::uint32_t shards = stage.snapshot.manifest().sharding().shards;
+  const bool is_divided_again = first.shards != shards;
+  AdjacencyWriter writer(stage,
+                         {.kind = first.kind,
+                          .label = first.label,
+                          .first = first.first,
+                          .end = run.back()->info().end,
+                          .whole_count = is_divided_again ? first.whole_count : 0},
+                         edges);
+  for (std::uint32_t shard = 0; shard < shards; ++shard)
+    (is_divided_again ? gather_shard : merge_shard)(stage, run, shard, writer);
+  add_adjacency(stage, writer.finish());
 }
 
 // The record of a deletion goes once no part holds what was deleted. A vertex's stays, as its number's hole.
@@ -203,19 +239,34 @@ bool has_waste(const Snapshot& snapshot, const Part& part) {
   return part.segments().contains("row_numbers");
 }
 
-Run choose_run(const Snapshot& snapshot, const Run& parts, Merge extent) {
+bool are_shards_of_one(const Part& a, const Part& b) {
+  return is_adjacency(a.info().kind) && a.info().kind == b.info().kind && a.info().first == b.info().first;
+}
+
+// The shards of an adjacency count as one part.
+Run choose_run(const Snapshot& snapshot, const Run& all, Merge extent) {
   constexpr std::ptrdiff_t shortest_run = 4;
+  const auto size_of = [](const Part* part) {
+    return is_adjacency(part->info().kind) ? part->info().whole_count : part->info().count;
+  };
+  Run parts = all;
+  parts.erase(
+      std::ranges::unique(parts, [](const Part* a, const Part* b) { return are_shards_of_one(*a, *b); })
+          .begin(),
+      parts.end());
   auto first = parts.end() - 1;
-  for (std::uint64_t size = parts.back()->info().count; first != parts.begin();
-       size += (*--first)->info().count) {
+  for (std::uint64_t size = size_of(parts.back()); first != parts.begin(); size += size_of(*--first)) {
     const PartInfo& older = first[-1]->info();
-    if (extent == Merge::small_parts && older.count > size + size / 2 + 64) break;
+    if (extent == Merge::small_parts && size_of(first[-1]) > size + size / 2 + 64) break;
     // An adjacency holds its edges' numbers as 32-bit offsets.
     if (is_adjacency(older.kind) && parts.back()->info().end - older.first > UINT32_MAX) break;
   }
-  const bool is_due = extent == Merge::small_parts ? parts.end() - first >= shortest_run
-                                                   : parts.end() - first > 1 || has_waste(snapshot, **first);
-  return is_due ? Run(first, parts.end()) : Run();
+  const std::span run(std::ranges::find(all, *first), all.end());
+  const auto is_wasteful = [&](const Part* part) { return has_waste(snapshot, *part); };
+  const bool is_due = extent == Merge::small_parts
+                          ? parts.end() - first >= shortest_run
+                          : parts.end() - first > 1 || std::ranges::any_of(run, is_wasteful);
+  return is_due ? Run(run.begin(), run.end()) : Run();
 }
 
 void merge_run(Stage& stage, const Run& run) {
@@ -232,6 +283,18 @@ void merge_run(Stage& stage, const Run& run) {
 }
 
 }  // namespace
+
+void reshard(Stage& stage, int shards) {
+  stage.snapshot.manifest().shards = shards;
+  const auto parts = stage.snapshot.parts();
+  for (auto next = parts.begin(); next != parts.end();) {
+    Run run = {(next++)->get()};
+    for (; next != parts.end() && are_shards_of_one(*run[0], **next); ++next) run.push_back(next->get());
+    if (!is_adjacency(run[0]->info().kind)) continue;
+    merge_adjacency(stage, run);
+    stage.snapshot.remove_if([&](const Part& part) { return std::ranges::count(run, &part) > 0; });
+  }
+}
 
 bool merge_parts(Stage& stage, Merge extent) {
   // By kind first, so that deletions are merged after what they refer to. Keyless edges stay apart by

@@ -12,4 +12,7 @@ enum class Merge {
 // Replaces runs of parts with single ones that hold the same, less what is deleted. False if there were none.
 bool merge_parts(Stage& stage, Merge extent);
 
+// Rewrites every adjacency for that many shards.
+void reshard(Stage& stage, int shards);
+
 }  // namespace edgemill::store

@@ -32,8 +32,11 @@ IdTable Part::id_table() const {
 
 const RowSegment& Part::rows() const {
   const std::scoped_lock lock(opening_rows_);
-  if (!rows_) rows_ = std::make_unique<RowSegment>(segments_.at("rows"));
-  return *rows_;
+  if (rows_) return *rows_;
+  std::vector<std::shared_ptr<const Segment>> stored = {segments_.at("rows")};
+  while (segments_.contains(rows_role(stored.size())))
+    stored.push_back(segments_.at(rows_role(stored.size())));
+  return *(rows_ = std::make_unique<RowSegment>(std::move(stored)));
 }
 
 std::span<const std::uint32_t> Part::row_numbers() const {
@@ -41,7 +44,8 @@ std::span<const std::uint32_t> Part::row_numbers() const {
 }
 
 AdjacencyIndex Part::adjacency() const {
-  return {array_if_any<VertexNumber>("vertices"), array_if_any<std::uint64_t>("offsets")};
+  return {array_if_any<VertexNumber>("vertices"), array_if_any<std::uint64_t>("offsets"), info_.sharding(),
+          info_.shard};
 }
 
 std::span<const VertexNumber> Part::neighbours() const {

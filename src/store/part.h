@@ -11,11 +11,17 @@ namespace edgemill::store {
 
 class RowSegment;
 
-// Compressed sparse rows: the edges at positions offsets[i] up to offsets[i + 1] belong to vertex i, or to
-// vertices[i] if those are listed. Each vertex's edges are sorted by neighbour and then by number.
+// Compressed sparse rows: the edges at positions offsets[i] up to offsets[i + 1] belong to vertex(i). Each
+// vertex's edges are sorted by neighbour and then by number.
 struct AdjacencyIndex {
-  std::span<const VertexNumber> vertices;
+  std::span<const VertexNumber> vertices;  // empty: all those of the shard
   std::span<const std::uint64_t> offsets;
+  Sharding sharding;
+  std::uint32_t shard = 0;
+
+  VertexNumber vertex(std::size_t i) const {
+    return vertices.empty() ? sharding.vertex_at(shard, static_cast<std::uint32_t>(i)) : vertices[i];
+  }
 };
 
 // Reads one part's segments, each on first use. Which calls apply depends on its kind. Thread-safe.

@@ -43,19 +43,36 @@ RowPartWriter::RowPartWriter(Stage& stage, const MappingShape& mapping, arrow::F
   if (!leading.empty()) segment_.emplace(stage.files, arrow::schema(std::move(leading)));
 }
 
-void RowPartWriter::append(const arrow::ArrayVector& columns, std::size_t rows) {
+void RowPartWriter::count_rows(std::size_t rows) {
   if (rows > std::numeric_limits<std::uint32_t>::max() - rows_) {
     throw DataError(
         Problem{.what = "mapping " + quote(part_.mapping) + " has over 4,294,967,295 rows for one version",
                 .fix = "load its files in several runs"});
   }
   rows_ += static_cast<std::uint32_t>(rows);
+}
+
+void RowPartWriter::append(const arrow::ArrayVector& columns, std::size_t rows) {
+  count_rows(rows);
   if (segment_) segment_->append(columns);
 }
 
-PartInfo RowPartWriter::seal() {
-  if (segment_ && rows_ > 0) part_.segments["rows"] = segment_->finish();
+void RowPartWriter::close_segment() {
+  if (segment_ && rows_ > 0) runs_.push_back({segment_->finish(), rows_});
   segment_.reset();
+}
+
+void RowPartWriter::adopt(const RowRun& run) {
+  close_segment();
+  count_rows(run.rows);
+  if (!run.segment) return;
+  stage_.files.adopt(*run.segment);
+  runs_.push_back(run);
+}
+
+PartInfo RowPartWriter::seal() {
+  close_segment();
+  for (std::size_t i = 0; i < runs_.size(); ++i) part_.segments[rows_role(i)] = *runs_[i].segment;
   part_.count = rows_;
   part_.end = part_.first + rows_;
   return part_;

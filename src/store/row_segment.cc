@@ -39,6 +39,13 @@ class SegmentBuffer final : public arrow::Buffer {
   std::shared_ptr<const Segment> segment_;
 };
 
+void check(const Segment& segment, const arrow::ArrayData& data) {
+  for (const auto& buffer : data.buffers) {
+    if (buffer) segment.check(buffer->span_as<std::byte>());
+  }
+  for (const auto& child : data.child_data) check(segment, *child);
+}
+
 }  // namespace
 
 RowSegmentWriter::RowSegmentWriter(StagedFiles& files, std::shared_ptr<arrow::Schema> schema)
@@ -70,19 +77,26 @@ SegmentRef RowSegmentWriter::finish() {
   return segment_.finish();
 }
 
+RowSegment::RowSegment(std::vector<std::shared_ptr<const Segment>> segments)
+    : segments_(std::move(segments)) {
+  for (const auto& segment : segments_) add_batches(segment);
+  checked_ = std::vector<std::atomic<bool>>(batches_.size() * schema_->num_fields());
+}
+
 // Arrow's stream reader would parse headers before we could checksum them, so we walk the messages.
-RowSegment::RowSegment(std::shared_ptr<const Segment> segment) : segment_(std::move(segment)) {
-  const auto whole = std::make_shared<SegmentBuffer>(segment_);
-  const std::byte* const start = segment_->unchecked().data();
-  const std::string file = segment_->path();
+void RowSegment::add_batches(const std::shared_ptr<const Segment>& segment) {
+  const auto whole = std::make_shared<SegmentBuffer>(segment);
+  const std::byte* const start = segment->unchecked().data();
+  const std::string file = segment->path();
+  schema_.reset();
   arrow::ipc::DictionaryMemo dictionaries;
   auto options = arrow::ipc::IpcReadOptions::Defaults();
   options.use_threads = false;
   for (std::int64_t at = 0;;) {
     std::uint32_t header_bytes = 0;
-    std::memcpy(&header_bytes, segment_->check({start + at + 4, 4}).data(), 4);
+    std::memcpy(&header_bytes, segment->check({start + at + 4, 4}).data(), 4);
     if (header_bytes == 0) break;
-    segment_->check({start + at + 8, header_bytes});
+    segment->check({start + at + 8, header_bytes});
     const auto header = arrow::SliceBuffer(whole, at + 8, header_bytes);
     at += 8 + header_bytes;
     const std::int64_t body_bytes = require(arrow::ipc::Message::Open(header, nullptr), file)->body_length();
@@ -95,10 +109,10 @@ RowSegment::RowSegment(std::shared_ptr<const Segment> segment) : segment_(std::m
     }
     const auto batch = require(arrow::ipc::ReadRecordBatch(*message, schema_, &dictionaries, options), file);
     batches_.push_back(batch->column_data());
+    segment_of_.push_back(segment.get());
     first_rows_.push_back(first_rows_.back() + batch->num_rows());
   }
   if (!schema_) throw_damaged(file, "it has no schema");
-  checked_ = std::vector<std::atomic<bool>>(batches_.size() * schema_->num_fields());
 }
 
 std::size_t RowSegment::batch_of(std::int64_t row) const {
@@ -109,7 +123,7 @@ const std::shared_ptr<arrow::ArrayData>& RowSegment::column(std::size_t batch, i
   const auto& data = batches_.at(batch).at(column);
   std::atomic<bool>& checked = checked_[batch * batches_[batch].size() + column];
   if (!checked.load(std::memory_order_relaxed)) {
-    check(*data);
+    check(segment_of(batch), *data);
     checked.store(true, std::memory_order_relaxed);
   }
   return data;
@@ -120,13 +134,6 @@ arrow::ArrayVector RowSegment::columns(std::size_t batch) const {
   for (int index = 0; index < std::ssize(arrays); ++index)
     arrays[index] = arrow::MakeArray(column(batch, index));
   return arrays;
-}
-
-void RowSegment::check(const arrow::ArrayData& data) const {
-  for (const auto& buffer : data.buffers) {
-    if (buffer) segment_->check(buffer->span_as<std::byte>());
-  }
-  for (const auto& child : data.child_data) check(*child);
 }
 
 }  // namespace edgemill::store

@@ -31,12 +31,18 @@ class RowSegmentWriter {
   std::int64_t waiting_bytes_ = 0;
 };
 
-// The batches point into the mapped segment and keep it alive. Thread-safe.
+// Rows that several tasks wrote are a segment for each.
+inline std::string rows_role(std::size_t index) {
+  return index == 0 ? "rows" : "rows." + std::to_string(index);
+}
+
+// The rows of some segments, one after another. The batches point into the mapped segments and keep them
+// alive. Thread-safe.
 class RowSegment {
  public:
-  explicit RowSegment(std::shared_ptr<const Segment> segment);
+  explicit RowSegment(std::vector<std::shared_ptr<const Segment>> segments);
 
-  const Segment& segment() const { return *segment_; }
+  const Segment& segment_of(std::size_t batch) const { return *segment_of_[batch]; }
   const std::shared_ptr<arrow::Schema>& schema() const { return schema_; }
   std::size_t batches() const { return batches_.size(); }
   // Also defined for one past the last batch.
@@ -47,9 +53,10 @@ class RowSegment {
   arrow::ArrayVector columns(std::size_t batch) const;
 
  private:
-  void check(const arrow::ArrayData& data) const;
+  void add_batches(const std::shared_ptr<const Segment>& segment);
 
-  std::shared_ptr<const Segment> segment_;
+  std::vector<std::shared_ptr<const Segment>> segments_;
+  std::vector<const Segment*> segment_of_;  // by batch
   std::shared_ptr<arrow::Schema> schema_;
   std::vector<arrow::ArrayDataVector> batches_;
   std::vector<std::int64_t> first_rows_ = {0};

@@ -13,9 +13,10 @@ constexpr std::int64_t sync_step_bytes = 8 << 20;
 
 }  // namespace
 
-// The random part keeps these names apart from what a failed attempt at the same version left behind.
+// The random part keeps these names apart from those of tasks, and of failed attempts, at the same version.
 StagedFiles::StagedFiles(Folder folder, std::int64_t version)
-    : folder_(std::move(folder)), prefix_(fmt::format("{:06}-{:08x}", version, std::random_device()())) {}
+    : folder_(std::move(folder)),
+      prefix_(fmt::format("{:06}-{:08x}{:08x}", version, std::random_device()(), std::random_device()())) {}
 
 StagedFiles::~StagedFiles() {
   if (kept_) return;
@@ -26,6 +27,11 @@ StagedFiles::~StagedFiles() {
       break;  // The next writer removes the rest.
     }
   }
+}
+
+void StagedFiles::adopt(const SegmentRef& segment) {
+  const std::scoped_lock lock(mutex_);
+  if (adopted_.insert(segment.file).second) names_.push_back(segment.file);
 }
 
 std::unique_ptr<File> StagedFiles::scratch_file() const {

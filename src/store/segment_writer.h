@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,6 +25,8 @@ class StagedFiles {
   // Makes every finished segment durable, and returns the files' names.
   std::vector<std::string> sync();
   void keep() { kept_ = true; }
+  // Makes the file of a segment that a task wrote one of these.
+  void adopt(const SegmentRef& segment);
 
  private:
   friend class SegmentWriter;
@@ -35,6 +38,7 @@ class StagedFiles {
   std::string prefix_;
   std::recursive_mutex mutex_;
   std::vector<std::string> names_;
+  std::set<std::string> adopted_;
   std::string delta_name_;
   std::unique_ptr<File> delta_;
   std::int64_t delta_bytes_ = 0;

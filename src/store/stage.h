@@ -2,6 +2,7 @@
 
 #include <stop_token>
 
+#include "core/cluster.h"
 #include "store/segment_writer.h"
 #include "store/snapshot.h"
 
@@ -15,6 +16,7 @@ struct Stage {
   std::stop_token stop;
   // What it started from. After a reload that is the empty graph, and `snapshot` may hold more.
   std::shared_ptr<const Snapshot> before;
+  Cluster* cluster = nullptr;
 };
 
 // A part that covers these numbers, which are ascending and not none.

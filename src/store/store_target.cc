@@ -50,13 +50,17 @@ class StoreTransaction final : public TargetTransaction {
                    const WriteOptions& options)
       : head_(head),
         stage_{reset && reset->everything ? Snapshot(head.latest->folder()) : *head.latest,
-               StagedFiles(head.latest->folder(), head.latest->manifest().version + 1), options.memory,
-               options.stop, reset ? std::make_shared<Snapshot>(head.latest->folder()) : head.latest},
+               StagedFiles(head.latest->folder(), head.latest->manifest().version + 1),
+               options.memory,
+               options.stop,
+               reset ? std::make_shared<Snapshot>(head.latest->folder()) : head.latest,
+               options.cluster},
         rejects_(stage_) {
     stage_.snapshot.remove_if([](const Part& part) { return part.info().kind == PartKind::changes; });
     Manifest& manifest = stage_.snapshot.manifest();
     manifest.version = head.latest->manifest().version + 1;
     manifest.schema = schema;
+    if (manifest.next_link == 0) manifest.shards = options.shards.value_or(head.latest->manifest().shards);
     if (!reset) return;
     remove_loaded(stage_, *reset);
     record_.forgotten_mappings = reset->mappings;
@@ -130,6 +134,15 @@ class StoreTarget final : public Target {
     head_.latest = head_.catalog->read_snapshot({});
   }
 
+  // Tasks that failed, or ran twice, leave files.
+  ~StoreTarget() override {
+    try {
+      if (has_begun_ && write_->cluster != nullptr) remove_orphans();
+    } catch (const Error&) {
+      return;  // The next writer removes them.
+    }
+  }
+
   std::int64_t version() const override { return head_.latest->manifest().version; }
   Graph graph() const override { return Graph(head_.latest); }
   Schema schema() const override { return head_.latest->schema(); }
@@ -148,6 +161,15 @@ class StoreTarget final : public Target {
     return std::make_unique<StoreTransaction>(head_, schema, reset, write_.value());
   }
 
+  bool reshard() override {
+    const int shards = write_->shards.value_or(head_.latest->manifest().shards);
+    if (version() == 0 || shards == head_.latest->manifest().shards) return false;
+    Stage stage = same_version();
+    store::reshard(stage, shards);
+    head_.publish(stage, {});
+    return true;
+  }
+
   void tidy(const std::optional<Retention>& keep) override {
     merge(Merge::small_parts);
     if (keep) expire(*keep);
@@ -164,8 +186,12 @@ class StoreTarget final : public Target {
   }
 
  private:
+  Stage same_version() const {
+    return {*head_.latest, StagedFiles(folder_, version()), write_->memory, write_->stop, head_.latest};
+  }
+
   void merge(Merge extent) {
-    Stage stage{*head_.latest, StagedFiles(folder_, version()), write_->memory, write_->stop, head_.latest};
+    Stage stage = same_version();
     if (merge_parts(stage, extent)) head_.publish(stage, {});
   }
 

@@ -10,6 +10,8 @@ namespace edgemill::store {
 struct WriteOptions {
   std::int64_t memory = 0;
   std::stop_token stop;
+  std::optional<int> shards;  // unset: as many as the graph has
+  Cluster* cluster = nullptr;
 };
 
 // The graph in a folder, which the first transaction creates. With `write`, this takes the graph's one

@@ -71,7 +71,9 @@ std::uint64_t sum_adjacency(const Snapshot& snapshot, const Part& part) {
   const Bitmap* const dead = snapshot.dead_links(part);
   std::uint64_t sum = 0;
   for (std::size_t i = 0; i + 1 < index.offsets.size(); ++i) {
-    const std::uint64_t vertex = index.vertices.empty() ? i : index.vertices[i];
+    const VertexNumber vertex = index.vertex(i);
+    expect(snapshot.manifest().sharding().shard_of(vertex) == index.shard, part,
+           "a vertex is in the wrong shard");
     for (std::uint64_t at = index.offsets[i]; at < index.offsets[i + 1]; ++at) {
       expect(at == index.offsets[i] ||
                  std::pair(neighbours[at - 1], edges[at - 1]) < std::pair(neighbours[at], edges[at]),

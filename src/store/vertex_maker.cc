@@ -18,12 +18,17 @@ void VertexMaker::find(IdBatch& batch) const {
 void VertexMaker::make(IdBatch& batch, std::size_t i) {
   constexpr std::size_t ahead = 12;
   if (i + ahead < batch.tags.size()) made_->prefetch(batch.tags[i + ahead]);
+  batch.numbers[i] = make(batch.keys[i], batch.tags[i]);
+}
+
+VertexNumber VertexMaker::make(std::string_view key, std::uint32_t tag) {
   std::uint64_t& next = stage_.snapshot.manifest().next_vertex;
   if (next == most_vertices) {
     throw DataError(Problem{.what = fmt::format("a graph holds at most {} vertices", most_vertices)});
   }
-  batch.numbers[i] = made_->find_or_add(batch.keys[i], batch.tags[i], static_cast<VertexNumber>(next));
-  if (batch.numbers[i] == next) ++next;
+  const VertexNumber number = made_->find_or_add(key, tag, static_cast<VertexNumber>(next));
+  if (number == next) ++next;
+  return number;
 }
 
 std::int64_t VertexMaker::finish() {

@@ -22,6 +22,9 @@ class VertexMaker {
   // Numbers id `i`, making its vertex if it is new.
   void make(IdBatch& batch, std::size_t i);
 
+  // The same for one key.
+  VertexNumber make(std::string_view key, std::uint32_t tag);
+
   // Adds the vertices to the stage and returns how many there are.
   std::int64_t finish();
 

@@ -1,6 +1,6 @@
+#include "core/wire.h"
 #include "store/mapping_writers.h"
-#include "store/row_part_writer.h"
-#include "store/vertex_maker.h"
+#include "store/receipt.h"
 
 namespace edgemill::store {
 namespace {
@@ -10,8 +10,9 @@ class VertexWriter final : public ElementWriter {
   VertexWriter(Stage& stage, const MappingShape& mapping)
       : stage_(stage),
         label_(mapping.label),
+        first_new_(stage.snapshot.manifest().next_vertex),
         maker_(stage, mapping.label),
-        rows_(stage, mapping, {}, stage.snapshot.manifest().next_vertex) {}
+        rows_(stage, mapping, {}, first_new_) {}
 
   std::unique_ptr<ElementWrite> prepare_elements(Elements& elements) override {
     return std::make_unique<Prepared>(*this, elements);
@@ -22,7 +23,39 @@ class VertexWriter final : public ElementWriter {
     return rows_.finish();
   }
 
+  std::string hand_in() override {
+    maker_.finish();
+    return make_receipt(stage_, rows_, first_new_);
+  }
+
+  void take_over(const std::vector<std::string>& receipts) override {
+    for (const std::string& receipt : receipts) take_over(from_wire<Receipt>(receipt));
+  }
+
  private:
+  // A row that made a vertex in its task is a repeat here, if an earlier task made that vertex too.
+  void take_over(const Receipt& receipt) {
+    const std::uint64_t first_unused = stage_.snapshot.manifest().next_vertex;
+    const auto numbers =
+        number_again(stage_, receipt, [&](const std::string&) -> VertexMaker& { return maker_; });
+    const Segment listed(stage_.snapshot.folder(), receipt.repeats.value_or(SegmentRef()));
+    auto repeats = receipt.repeats ? listed.array<Repeat>(listed.ref().bytes / sizeof(Repeat))
+                                   : std::span<const Repeat>();
+    const std::uint32_t first_row = rows_.rows();
+    rows_.adopt(receipt.rows);
+    auto made = numbers.begin();
+    for (std::uint32_t row = 0; row < receipt.rows.rows; ++row) {
+      if (!repeats.empty() && repeats[0].row == row) {
+        const std::uint64_t vertex = repeats[0].element;
+        rows_.add_repeat(
+            {vertex < receipt.first_made ? vertex : numbers[vertex - receipt.first_made], first_row + row});
+        repeats = repeats.subspan(1);
+      } else if (const VertexNumber vertex = *made++; vertex < first_unused) {
+        rows_.add_repeat({vertex, first_row + row});
+      }
+    }
+  }
+
   class Prepared final : public ElementWrite {
    public:
     Prepared(VertexWriter& writer, const Elements& elements)
@@ -58,6 +91,7 @@ class VertexWriter final : public ElementWriter {
 
   Stage& stage_;
   std::string label_;
+  std::uint64_t first_new_;
   VertexMaker maker_;  // Only write() uses it, so it needs no lock.
   RowPartWriter rows_;
 };

@@ -81,22 +81,45 @@ struct GraphView::Parts {
     bool leaves;
   };
 
+  struct Shard {
+    std::mutex opening;
+    std::atomic<bool> is_open = false;
+    std::array<std::vector<Stored>, 3> by_direction;
+  };
+
   Parts(const Graph& given, traversal::EdgeChoice chosen)
       : graph(given),
         snapshot(*graph.snapshot()),
         choice(std::move(chosen)),
         ids(snapshot),
         vertex_columns(snapshot, snapshot.schema().vertices, store::PartKind::vertex_rows),
-        edge_columns(snapshot, snapshot.schema().edges, store::PartKind::edge_rows) {
+        edge_columns(snapshot, snapshot.schema().edges, store::PartKind::edge_rows),
+        sharding(snapshot.manifest().sharding()),
+        shards(sharding.shards) {}
+
+  const std::vector<Stored>& stored_for(Vertex vertex, Direction direction) {
+    const std::uint32_t shard = sharding.shard_of(vertex.number);
+    if (!shards[shard].is_open.load(std::memory_order_acquire)) open(shard);
+    return shards[shard].by_direction[static_cast<int>(direction)];
+  }
+
+  // On first use, so that a rank opens another's shard only if its program looks there.
+  void open(std::uint32_t shard) {
+    const std::scoped_lock lock(shards[shard].opening);
+    if (shards[shard].is_open) return;
     const auto& labels = snapshot.schema().edges;
+    std::array<std::vector<Stored>, 3> by_direction;
     for (const Direction direction : {Direction::out, Direction::in, Direction::both}) {
       for (const store::Part* part : choice.parts(snapshot, direction)) {
+        if (part->info().shard != shard) continue;
         by_direction[static_cast<int>(direction)].push_back(
             {{snapshot, *part},
              static_cast<int>(find_named(labels, part->info().label) - labels.data()),
              part->info().kind == store::PartKind::out_edges});
       }
     }
+    shards[shard].by_direction = std::move(by_direction);
+    shards[shard].is_open.store(true, std::memory_order_release);
   }
 
   store::VertexIds::Id id_of(Vertex vertex) const {
@@ -112,7 +135,8 @@ struct GraphView::Parts {
   store::VertexIds ids;
   PropertyColumns vertex_columns;
   PropertyColumns edge_columns;
-  std::array<std::vector<Stored>, 3> by_direction;
+  store::Sharding sharding;
+  std::vector<Shard> shards;
   std::mutex history_mutex;
   std::optional<std::vector<std::int64_t>> versions;
   std::map<std::int64_t, GraphView> history;
@@ -201,8 +225,10 @@ std::int64_t GraphView::edge_count() const {
   return parts_->choice.undirected ? 2 * count : count;
 }
 
-void GraphView::open_edges() const {
-  traversal::Topology::open(parts_->choice.parts(parts_->snapshot, Direction::both), true);
+void GraphView::open_edges(const detail::Team& team) const {
+  auto parts = parts_->choice.parts(parts_->snapshot, Direction::both);
+  std::erase_if(parts, [&](const store::Part* part) { return !team.owns_shard(part->info().shard); });
+  traversal::Topology::open(parts, true);
 }
 
 int GraphView::label_index(std::string_view label) const {
@@ -212,14 +238,14 @@ int GraphView::label_index(std::string_view label) const {
 
 std::int64_t Edges::count() const {
   std::uint64_t count = 0;
-  for (const auto& stored : graph_->parts_->by_direction[static_cast<int>(direction_)]) {
+  for (const auto& stored : graph_->parts_->stored_for(vertex_, direction_)) {
     if (label_ < 0 || label_ == stored.label) count += stored.adjacency.degree(vertex_.number);
   }
   return static_cast<std::int64_t>(count);
 }
 
 bool Edges::next_run(detail::EdgeRun& run, bool with_numbers) const {
-  const auto& parts = graph_->parts_->by_direction[static_cast<int>(direction_)];
+  const auto& parts = graph_->parts_->stored_for(vertex_, direction_);
   while (run.next_part < parts.size()) {
     const auto& [adjacency, label, leaves] = parts[run.next_part++];
     if (label_ >= 0 && label_ != label) continue;

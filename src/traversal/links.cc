@@ -2,6 +2,17 @@
 
 namespace edgemill::traversal {
 
+std::shared_ptr<const store::Snapshot> own_shards(const std::shared_ptr<const store::Snapshot>& snapshot,
+                                                  const RunOptions& options) {
+  const Team team = team_for(*snapshot, options);
+  if (team.is_alone()) return snapshot;
+  const auto own = std::make_shared<store::Snapshot>(*snapshot);
+  own->remove_if([&](const store::Part& part) {
+    return store::is_adjacency(part.info().kind) && !team.owns_shard(part.info().shard);
+  });
+  return own;
+}
+
 std::vector<const EdgeLabel*> EdgeChoice::labels_in(const store::Snapshot& snapshot) const {
   std::vector<const EdgeLabel*> chosen;
   for (const EdgeLabel& label : snapshot.schema().edges) {

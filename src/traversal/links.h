@@ -4,10 +4,22 @@
 #include <string>
 #include <vector>
 
+#include "edgemill/detail/team.h"
 #include "edgemill/graph_view.h"
+#include "edgemill/run.h"
 #include "traversal/topology.h"
 
 namespace edgemill::traversal {
+
+using detail::Team;
+
+inline Team team_for(const store::Snapshot& snapshot, const RunOptions& options) {
+  return {options.ranks, snapshot.manifest().sharding()};
+}
+
+// Without the adjacencies of other ranks' shards, which then cannot be read by mistake.
+std::shared_ptr<const store::Snapshot> own_shards(const std::shared_ptr<const store::Snapshot>& snapshot,
+                                                  const RunOptions& options);
 
 struct EdgeChoice {
   std::vector<std::string> labels;  // empty: all

@@ -50,15 +50,17 @@ ProgramRun::ProgramRun(Traversal& traversal, const Graph& graph, RunOptions opti
     before_.emplace(earlier, options_.edges, options_.undirected);
     window_.emplace(delta_.emplace(*earlier.snapshot(), snapshot, EdgeChoice{options_.edges}), *before_);
   }
+  const Team team = team_for(snapshot, options_);
   detail::TraversalInput input{
       .graph = &graph_,
       .options = &options_,
       .starts_at_all = options_.from.empty() && !options_.requests && !options_.from_touched,
-      .requests = read_requests(snapshot, before.has_value()),
+      .requests = team.is_first() ? read_requests(snapshot, before.has_value()) : std::vector<Request>(),
       .window = traversal.is_incremental() ? &*window_ : nullptr,
       .edits = &edits_,
+      .team = team,
   };
-  if (input.starts_at_all && !traversal.is_incremental()) graph_.open_edges();
+  if (input.starts_at_all && !traversal.is_incremental()) graph_.open_edges(team);
   traversal.begin(std::move(input));
 }
 
@@ -86,6 +88,8 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& eac
     if (begin < end) each(begin);
   });
 }
+
+std::size_t thread_count() { return tbb::this_task_arena::max_concurrency(); }
 
 void throw_misuse(std::string_view what) { throw std::logic_error(std::string(what)); }
 

@@ -31,13 +31,33 @@ Topology::Topology(const store::Snapshot& snapshot, const std::vector<const stor
   }
   sparse_indexes_.resize(layers_.size());
   parallel_ranges(layers_.size(), 1, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i)
-      index_sparse(by_size[i]->adjacency().vertices, layers_[i], sparse_indexes_[i]);
+    for (std::size_t i = begin; i < end; ++i) {
+      const store::AdjacencyIndex index = by_size[i]->adjacency();
+      if (!index.vertices.empty()) {
+        index_sparse(index.vertices, layers_[i], sparse_indexes_[i]);
+      } else if (index.sharding.shards > 1) {
+        index_shard(index, layers_[i], sparse_indexes_[i]);
+      }
+    }
   });
 }
 
+// A shard has whole words of vertices.
+void Topology::index_shard(const store::AdjacencyIndex& stored, Layer& layer, SparseIndex& index) const {
+  static_assert(store::Sharding::block == 64);
+  const std::size_t count = stored.offsets.size() - 1;
+  layer.limit = std::min(vertices_, stored.vertex(count - 1) + 1);
+  index.present.assign(stored.vertex(count - 1) / 64 + 1, 0);
+  index.ranks.resize(index.present.size());
+  for (std::uint32_t first = 0; first < count; first += 64) {
+    index.present[stored.vertex(first) / 64] = ~std::uint64_t{0};
+    index.ranks[stored.vertex(first) / 64] = first;
+  }
+  layer.present = index.present.data();
+  layer.ranks = index.ranks.data();
+}
+
 void Topology::index_sparse(std::span<const VertexNumber> vertices, Layer& layer, SparseIndex& index) {
-  if (vertices.empty()) return;
   layer.limit = vertices.back() + 1;
   index.present.assign((layer.limit + 63) / 64, 0);
   index.ranks.resize(index.present.size());

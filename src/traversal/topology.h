@@ -19,7 +19,8 @@ struct Layer {
   VertexNumber limit = 0;  // no vertex from here on has an edge in it
   std::uint64_t edges = 0;
   const std::uint64_t* offsets = nullptr;
-  // In a sparse layer: a bit for each vertex that has an offset, and the number of bits before each word.
+  // In a sparse layer, or a shard's: a bit for each vertex that has an offset, and the number of bits before
+  // each word.
   const std::uint64_t* present = nullptr;
   const std::uint32_t* ranks = nullptr;
   const VertexNumber* neighbours = nullptr;
@@ -60,7 +61,8 @@ struct Layer {
 
 // A search may stop at the first edge that serves.
 inline std::vector<const store::Part*> largest_first(std::vector<const store::Part*> parts) {
-  std::ranges::stable_sort(parts, std::greater(), [](const store::Part* part) { return part->info().count; });
+  std::ranges::stable_sort(parts, std::greater(),
+                           [](const store::Part* part) { return part->info().whole_count; });
   return parts;
 }
 
@@ -110,6 +112,7 @@ class Topology {
     LargeVector<std::uint32_t> ranks;
   };
 
+  void index_shard(const store::AdjacencyIndex& stored, Layer& layer, SparseIndex& index) const;
   static void index_sparse(std::span<const VertexNumber> vertices, Layer& layer, SparseIndex& index);
 
   VertexNumber vertices_;

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "pipeline/random_job.h"
+#include "support/wasteful_cluster.h"
 
 namespace edgemill::test {
 namespace {
@@ -81,6 +82,35 @@ TEST_P(LoadProperty, MatchesTheModel) {
       EXPECT_FALSE(load(parsed, options).changed);
     }
   }
+}
+
+TEST_P(LoadProperty, IsTheSameOnACluster) {
+  SCOPED_TRACE(job.yaml());
+  const Job local = parse_job(job.yaml(), folder.path() / "job.yaml");
+  Job spread = local;
+  spread.into = "spread";
+  spread.shards = 1 + GetParam() % 3;
+  WastefulCluster cluster(spread);
+  for (int round = 1; round <= 2; ++round) {
+    add_input(round);
+    const bool retries = round == 2 && GetParam() % 2 == 0;
+    const LoadOptions options{.block_bytes = 2000, .retry_rejects = retries, .cluster = &cluster};
+    if (is_hopeless) {
+      EXPECT_EQ(message_of<Error>([&] { load(spread, options); }), message_of<Error>([&] { load(local); }));
+      return;
+    }
+    ASSERT_EQ(numbers_of(load(spread, options).counts),
+              numbers_of(load(local, {.retry_rejects = retries}).counts));
+    const Graph graph(folder.path() / "spread");
+    const Graph expected(folder.path() / "g");
+    ASSERT_EQ(elements_of(graph), elements_of(expected));
+    ASSERT_EQ(lines_of(graph.rejects()), lines_of(expected.rejects()));
+    ASSERT_EQ(lines_of(run("pagerank", graph).rows), lines_of(run("pagerank", expected).rows));
+    graph.verify();
+    EXPECT_FALSE(load(spread).changed);
+    EXPECT_FALSE(load(spread, {.cluster = &cluster}).changed);
+  }
+  EXPECT_GE(cluster.tasks_run, 2);
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, LoadProperty, testing::Range(0, 40));

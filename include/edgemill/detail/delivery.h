@@ -2,7 +2,7 @@
 //
 // A message to neighbours is kept once, under its sender. If such messages cover few edges, they are copied
 // to each receiver like any other. If they cover many, each receiver looks through its own edges for
-// senders, which writes nothing per edge.
+// senders, which writes nothing per edge. Every rank then gets a copy of each sender's message.
 #pragma once
 
 #include <algorithm>
@@ -12,20 +12,21 @@
 #include <span>
 #include <vector>
 
-#include "edgemill/detail/run_state.h"
+#include "edgemill/detail/mailroom.h"
 
 namespace edgemill::detail {
-
-template <class P>
-concept Combines =
-    requires(P& program, const typename P::Message& message) { program.combine(message, message); };
 
 template <class P, class State>
 class Delivery {
  public:
   using Message = typename P::Message;
 
-  Delivery(const P& program, State& state) : program_(program), state_(state), graph_(*state.input.graph) {}
+  Delivery(const P& program, State& state)
+      : program_(program),
+        state_(state),
+        graph_(*state.input.graph),
+        team_(state.input.team),
+        mailroom_(program, state) {}
 
   // Call this once an iteration, before any deliver().
   void prepare() {
@@ -34,7 +35,22 @@ class Delivery {
       const auto& sent = state_.previous_outbox(group).broadcasts;
       broadcasts_.insert(broadcasts_.end(), sent.begin(), sent.end());
     }
+    team_.pool(broadcasts_);
     for (std::size_t side = 0; side < 2; ++side) prepare_neighbours(side);
+    if (team_.is_alone()) return;
+    std::vector<Outbox<Message>*> outboxes;
+    outboxes.reserve(state_.groups.size());
+    for (auto& group : state_.groups) outboxes.push_back(&state_.previous_outbox(group));
+    mailroom_.sort(outboxes);
+    mailroom_.exchange(*outboxes.back());
+  }
+
+  // With several ranks, call it once these groups have run, so that few messages wait to be combined.
+  void set_aside(std::size_t first_group, std::size_t end_group) {
+    std::vector<Outbox<Message>*> outboxes;
+    for (std::size_t group = first_group; group < end_group; ++group)
+      outboxes.push_back(&state_.outbox(state_.groups[group]));
+    mailroom_.sort(outboxes);
   }
 
   // Calls each(vertex, messages) for the group's vertices that have messages or were kept active, in order.
@@ -63,7 +79,7 @@ class Delivery {
       for (; next_letter != inbox.end() && next_letter->vertex == number; ++next_letter) {
         add(messages, next_letter->message);
       }
-      if (!graph_.contains({number})) continue;
+      if (!graph_.contains({number}) || !team_.owns(number)) continue;
       for (std::size_t side = 0; side < 2; ++side) {
         if (pulls_[side].is_on) pull(side, {number}, messages);
       }
@@ -82,6 +98,10 @@ class Delivery {
     std::vector<std::uint64_t> senders;
 
     bool has(std::uint32_t vertex) const { return ((senders[vertex / 64] >> (vertex % 64)) & 1) != 0; }
+    void add(std::uint32_t vertex, Message&& message) {
+      messages[vertex] = std::move(message);
+      senders[vertex / 64] |= std::uint64_t{1} << (vertex % 64);
+    }
   };
 
   static Direction direction_of(std::size_t side) { return side == 0 ? Direction::out : Direction::in; }
@@ -99,7 +119,8 @@ class Delivery {
     const auto sent_by = [&](auto& group) -> auto& {
       return state_.previous_outbox(group).to_neighbours[side];
     };
-    if (std::ranges::all_of(state_.groups, [&](auto& group) { return sent_by(group).empty(); })) return;
+    if (!team_.any(std::ranges::any_of(state_.groups, [&](auto& group) { return !sent_by(group).empty(); })))
+      return;
     std::atomic<std::int64_t> edges = 0;
     std::atomic<bool> has_repeats = false;
     parallel_for(state_.groups.size(), [&](std::size_t group) {
@@ -110,11 +131,13 @@ class Delivery {
       if (std::ranges::adjacent_find(sent, std::greater_equal(), &Envelope<Message>::vertex) != sent.end())
         has_repeats = true;
     });
+    edges = team_.sum<std::int64_t>(edges);
+    has_repeats = team_.any(has_repeats);
     constexpr std::int64_t pulls_per_copy = 8;
     pulled.is_on = edges * pulls_per_copy > graph_.edge_count() + graph_.vertex_count();
     pulled.all_sent = edges == graph_.edge_count() && !has_repeats;
     if (pulled.is_on) {
-      graph_.open_edges();
+      graph_.open_edges(team_);
       pulled.messages.resize(graph_.vertex_limit());
       pulled.senders.assign(graph_.vertex_limit() / 64 + 1, 0);
     }
@@ -122,13 +145,23 @@ class Delivery {
       auto& outbox = state_.previous_outbox(state_.groups[group]);
       for (auto& [sender, message] : outbox.to_neighbours[side]) {
         if (pulled.is_on && !pulled.has(sender)) {
-          pulled.messages[sender] = std::move(message);
-          pulled.senders[sender / 64] |= std::uint64_t{1} << (sender % 64);
+          pulled.add(sender, std::move(message));
           continue;
         }
         for (const Edge& edge : graph_.edges({sender}, direction_of(side)))
           state_.post(outbox, edge.other.number, message);
       }
+    });
+    if (pulled.is_on && !team_.is_alone()) share(pulled);
+  }
+
+  void share(Pull& pulled) const {
+    std::vector<Envelope<Message>> own;
+    for (std::uint32_t vertex = 0; vertex < graph_.vertex_limit(); ++vertex) {
+      if (pulled.has(vertex)) own.push_back({vertex, pulled.messages[vertex]});
+    }
+    team_.announce<Envelope<Message>>(own, [&](std::size_t, std::span<Envelope<Message>> others) {
+      for (auto& [sender, message] : others) pulled.add(sender, std::move(message));
     });
   }
 
@@ -194,6 +227,8 @@ class Delivery {
   const P& program_;
   State& state_;
   const GraphView& graph_;
+  const Team& team_;
+  Mailroom<P, State> mailroom_;
   std::array<Pull, 2> pulls_;
   std::vector<Message> broadcasts_;
 };

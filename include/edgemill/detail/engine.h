@@ -52,16 +52,17 @@ class Engine final : public Traversal {
     State& state = *state_;
     ++state.iteration;
     for (auto& group : state.groups) state.outbox(group).clear();
-    delivery_->prepare();
+    guarded(state.groups.size() - 1, "combine", [&](Context&) { delivery_->prepare(); });
     const std::vector<Request> requests = take_requests();
     together([&](std::size_t group, Context& context) { run_group(group, requests, context); });
     alone("aggregate", [&](Context&) { fold_partials(); });
     if constexpr (requires { &P::after_iteration; }) {
       alone("after_iteration", [&](Context& context) { program_->after_iteration(context); });
     }
-    const bool goes_on =
-        !state.is_stopped && state.iteration < state.input.options->iterations.value_or(INT64_MAX) &&
-        std::ranges::any_of(state.groups, [&](auto& group) { return state.outbox(group).is_used; });
+    const bool goes_on = !state.is_stopped &&
+                         state.iteration < state.input.options->iterations.value_or(INT64_MAX) &&
+                         team().any(std::ranges::any_of(
+                             state.groups, [&](auto& group) { return state.outbox(group).is_used; }));
     if (!goes_on) finish();
     emit(sink);
     return goes_on;
@@ -80,6 +81,7 @@ class Engine final : public Traversal {
   using Context = typename P::Context;
   using Response = typename P::Response;
   using State = typename Context::State;
+  using Group = typename State::Group;
 
   static constexpr bool has_evolve = requires { &P::evolve; };
   static constexpr bool finishes_run = requires(P& p, Context& c) { p.finish(c); };
@@ -94,6 +96,7 @@ class Engine final : public Traversal {
 
   // For the hooks that threads share.
   const P& shared() const { return *program_; }
+  const Team& team() const { return state_->input.team; }
 
   template <class Work>
   void guarded(std::size_t group, std::string_view hook, Work work) {
@@ -106,25 +109,39 @@ class Engine final : public Traversal {
     }
   }
 
+  // Every rank runs these hooks, so that the program's fields agree. What they send counts once.
   template <class Work>
   void alone(std::string_view hook, Work work) {
     guarded(state_->groups.size() - 1, hook, work);
+    if (team().is_first()) return;
+    Group& group = state_->groups.back();
+    state_->outbox(group).clear();
+    group.responses.clear();
+    group.partial.reset();
   }
 
   // Of several failures, the first group's is thrown.
   template <class Work>
   void together(Work work) {
     auto& groups = state_->groups;
-    parallel_for(groups.size() - 1, [&](std::size_t group) {
-      if (state_->input.options->stop.stop_requested()) throw Cancelled();
-      try {
-        guarded(group, {}, [&](Context& context) { work(group, context); });
-      } catch (...) {
-        groups[group].failure = std::current_exception();
+    const std::size_t count = groups.size() - 1;
+    const std::size_t wave = team().is_alone() ? count : 4 * thread_count();
+    for (std::size_t first = 0; first < count; first += wave) {
+      const std::size_t end = std::min(first + wave, count);
+      parallel_for(end - first, [&](std::size_t index) {
+        if (state_->input.options->stop.stop_requested()) throw Cancelled();
+        const std::size_t group = first + index;
+        groups[group].has_all_values = false;
+        try {
+          guarded(group, {}, [&](Context& context) { work(group, context); });
+        } catch (...) {
+          groups[group].failure = std::current_exception();
+        }
+      });
+      for (const auto& group : groups) {
+        if (group.failure) std::rethrow_exception(group.failure);
       }
-    });
-    for (const auto& group : groups) {
-      if (group.failure) std::rethrow_exception(group.failure);
+      if (!team().is_alone()) guarded(count, "combine", [&](Context&) { delivery_->set_aside(first, end); });
     }
   }
 
@@ -134,13 +151,16 @@ class Engine final : public Traversal {
       const auto& activated = state_->previous_outbox(group).requests;
       requests.insert(requests.end(), activated.begin(), activated.end());
     }
+    team().pool(requests);
     std::ranges::stable_sort(requests, {}, &Request::vertex);
     return requests;
   }
 
-  void enter(Context& context, Vertex vertex, std::string_view hook) {
+  void enter(Context& context, Vertex vertex, Phase phase) {
+    static constexpr std::array<std::string_view, 4> hooks = {"evolve", "init", "compute", "finish"};
     context.vertex_ = vertex;
-    context.hook_ = hook;
+    context.phase_ = phase;
+    context.hook_ = hooks[static_cast<std::size_t>(phase)];
     if constexpr (finishes_vertex || finishes_with_edits) {
       context.group_.has_run.resize(state_->group_size());
       context.group_.has_run[state_->index_in_group(vertex)] = true;
@@ -155,14 +175,15 @@ class Engine final : public Traversal {
       const Window& window = context.window();
       const auto touched = window.touched().first(state_->iteration == 1 ? window.touched().size() : 0);
       for (const Vertex vertex : std::ranges::equal_range(touched, group, {}, group_of)) {
-        enter(context, vertex, "evolve");
+        if (!team().owns(vertex.number)) continue;
+        enter(context, vertex, Phase::evolve);
         shared().evolve(context, vertex, window);
       }
     }
     if constexpr (requires { &P::init; }) {
       const auto start = [&](const Request& request) {
-        if (!context.graph().contains(request.vertex)) return;
-        enter(context, request.vertex, "init");
+        if (!context.graph().contains(request.vertex) || !team().owns(request.vertex.number)) return;
+        enter(context, request.vertex, Phase::init);
         shared().init(context, request);
       };
       if (state_->iteration == 1 && state_->input.starts_at_all) {
@@ -174,7 +195,7 @@ class Engine final : public Traversal {
     }
     context.hook_ = "combine";
     delivery_->deliver(group, context.vertex_, [&](Vertex vertex, [[maybe_unused]] auto messages) {
-      enter(context, vertex, "compute");
+      enter(context, vertex, Phase::compute);
       if constexpr (requires { &P::compute; }) shared().compute(context, vertex, messages);
       context.hook_ = "combine";
     });
@@ -187,6 +208,26 @@ class Engine final : public Traversal {
       if (group.partial) total = total ? state_->fold(*total, *group.partial) : *group.partial;
       group.partial.reset();
     }
+    if (team().is_alone() || !state_->fold) return;
+    for (const auto& part : team().gather(std::exchange(total, std::nullopt))) {
+      if (part) total = total ? state_->fold(*total, *part) : *part;
+    }
+  }
+
+  // Moves what the vertices gave to the first rank, where it stands as one process would have left it.
+  template <class Item, class Order>
+  void bring_to_first(std::vector<Item> Group::* list, Vertex (*vertex_of)(const Item&), Order order) {
+    if (team().is_alone()) return;
+    std::vector<std::vector<Item>> to_each(team().size());
+    for (Group& group : state_->groups) {
+      if (!team().is_first())
+        std::ranges::move(std::exchange(group.*list, {}), std::back_inserter(to_each[0]));
+    }
+    team().post(to_each, [&](std::size_t, std::span<Item> items) {
+      for (Item& item : items)
+        (state_->groups[vertex_of(item).number >> state_->shift].*list).push_back(std::move(item));
+    });
+    for (Group& group : state_->groups) std::ranges::stable_sort(group.*list, {}, order);
   }
 
   void finish() {
@@ -195,9 +236,11 @@ class Engine final : public Traversal {
         const std::vector<bool>& has_run = context.group_.has_run;
         for (std::size_t i = 0; i < has_run.size(); ++i) {
           if (!has_run[i]) continue;
-          enter(context, {static_cast<std::uint32_t>((group << state_->shift) + i)}, "finish");
+          enter(context, {static_cast<std::uint32_t>((group << state_->shift) + i)}, Phase::finish);
           if constexpr (finishes_with_edits) {
-            shared().finish(context, context.vertex_, context.group_.edits);
+            GraphEdits edits;
+            shared().finish(context, context.vertex_, edits);
+            if (!edits.all().empty()) context.group_.edits.emplace_back(context.vertex_, std::move(edits));
           } else {
             shared().finish(context, context.vertex_);
           }
@@ -206,16 +249,26 @@ class Engine final : public Traversal {
     }
     if constexpr (finishes_run) alone("finish", [&](Context& context) { program_->finish(context); });
     if constexpr (finishes_with_edits) {
-      for (const auto& group : state_->groups) state_->input.edits->append(group.edits);
+      using Edits = std::pair<Vertex, GraphEdits>;
+      bring_to_first<Edits>(&Group::edits, [](const Edits& edits) { return edits.first; }, &Edits::first);
+      for (const Group& group : state_->groups) {
+        for (const Edits& edits : group.edits) state_->input.edits->append(edits.second);
+      }
     }
   }
 
   void emit(ResponseSink* sink) {
+    using Answer = typename State::Answer;
+    bring_to_first<Answer>(
+        &Group::responses, [](const Answer& answer) { return answer.vertex; },
+        [](const Answer& answer) { return std::pair(answer.phase, answer.vertex); });
+    if constexpr (has_evolve)
+      bring_to_first<Vertex>(&Group::retracted, [](const Vertex& vertex) { return vertex; }, std::identity());
     for (auto& group : state_->groups) {
       for (const Vertex vertex : std::exchange(group.retracted, {})) {
         if (sink != nullptr) sink->retract(vertex);
       }
-      for (const auto& [vertex, response] : std::exchange(group.responses, {})) {
+      for (const auto& [vertex, phase, response] : std::exchange(group.responses, {})) {
         if (on_response_) on_response_(*state_->input.graph, vertex, response);
         if (sink == nullptr) continue;
         sink->start_row(vertex);

@@ -18,7 +18,12 @@ template <class Message>
 struct Envelope {
   std::uint32_t vertex;
   Message message;
+
+  auto members() { return std::tie(vertex, message); }
 };
+
+// The hooks that have a vertex, in the order in which an iteration calls them.
+enum class Phase : std::uint8_t { evolve, init, compute, finish };
 
 // What a group sends in one iteration.
 template <class Message>
@@ -43,15 +48,24 @@ struct Outbox {
 
 template <class Value, class Message, class Response, class Aggregate>
 struct RunState {
+  struct Answer {
+    Vertex vertex;
+    Phase phase;
+    Response response;
+
+    auto members() { return std::tie(vertex, phase, response); }
+  };
+
   struct alignas(64) Group {
     std::unique_ptr<Value[]> values;  // made on first use, so that a small run costs little
     std::array<Outbox<Message>, 2> outboxes;
-    std::vector<std::pair<Vertex, Response>> responses;
+    std::vector<Answer> responses;
     std::vector<Vertex> retracted;
     std::optional<Aggregate> partial;
     std::vector<bool> has_run;
-    GraphEdits edits;
+    std::vector<std::pair<Vertex, GraphEdits>> edits;
     std::exception_ptr failure;
+    bool has_all_values = false;  // those of other ranks' vertices too
   };
 
   explicit RunState(TraversalInput given) : input(std::move(given)) {
@@ -70,6 +84,23 @@ struct RunState {
     auto& values = groups[vertex.number >> shift].values;
     if (!values) values = std::make_unique<Value[]>(group_size());
     return values[index_in_group(vertex)];
+  }
+
+  // For the hooks that have no vertex, which every rank runs alike.
+  Value& value_anywhere(Vertex vertex) {
+    if (input.team.is_alone() || std::exchange(groups[vertex.number >> shift].has_all_values, true))
+      return value(vertex);
+    const auto for_each_of = [&](std::size_t rank, auto each) {
+      const std::uint32_t first = vertex.number - index_in_group(vertex);
+      for (std::uint32_t number = first; number < first + group_size(); ++number) {
+        if (input.team.owner(number) == rank) each(value({number}));
+      }
+    };
+    std::string own;
+    for_each_of(input.team.rank(), [&](const Value& held) { put(own, held); });
+    for (std::size_t rank = 0; std::string_view bytes : input.team.gather(own))
+      for_each_of(rank++, [&](Value& held) { take(bytes, held); });
+    return value(vertex);
   }
 
   void post(Outbox<Message>& box, std::uint32_t receiver, const Message& message) const {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "edgemill/detail/team.h"
 #include "edgemill/run.h"
 #include "edgemill/window.h"
 
@@ -53,10 +54,12 @@ struct TraversalInput {
   std::vector<Request> requests;
   const Window* window = nullptr;  // these two only for a program that has evolve()
   GraphEdits* edits = nullptr;
+  Team team;  // only its first rank has `requests`, and gets responses and edits
 };
 
 // Calls each(0) to each(count - 1) on all threads.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& each);
+std::size_t thread_count();
 
 // Call this while handling what a program's hook threw. It throws an Error that says where.
 [[noreturn]] void throw_program_error(const GraphView& graph, Vertex vertex, std::string_view hook,

@@ -33,6 +33,7 @@ class FileSplit final : public Split {
 
   const ListedFile& file() const { return file_; }
   const std::string& name() const override { return file_.name; }
+  const std::string& shown() const override { return file_.shown; }
   std::int64_t bytes() const override { return file_.bytes; }
   std::unique_ptr<SplitReader> open(const ReadRequest& request) const override;
   std::string stamp() const override;

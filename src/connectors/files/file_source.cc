@@ -78,7 +78,8 @@ class FileSource final : public Source {
     std::vector<const ListedFile*> files;
     files.reserve(wanted.size());
     for (const auto& split : wanted) files.push_back(&static_cast<const FileSplit&>(*split).file());
-    std::vector<Unread> found = match_positions(files, listing_.files, known);
+    std::vector<Unread> found = options_->spec.holds_frame ? match_frame(files, known)
+                                                           : match_positions(files, listing_.files, known);
     for (std::size_t i = 0; i < found.size(); ++i) found[i].split = wanted[i];
     return found;
   }

@@ -98,6 +98,24 @@ std::string read_head(const ListedFile& file, std::int64_t bytes) {
   return require(open_file(file)->ReadAt(0, std::min(bytes, head_bytes)), file.shown)->ToString();
 }
 
+std::vector<Unread> match_frame(const std::vector<const ListedFile*>& files, const Positions& known) {
+  const auto frame_of = [](const std::string& name) {
+    return std::filesystem::path(name).parent_path().filename();
+  };
+  Positions own = known;
+  std::erase_if(own,
+                [&](const Known& entry) { return frame_of(entry.first) != frame_of(files.at(0)->name); });
+  std::vector<Unread> found = match_positions(files, {}, own);
+  // The same rows may be cut into other files this time.
+  if (!own.empty() && std::ranges::all_of(own, [](const Known& entry) { return entry.second.is_whole; })) {
+    for (Unread& unread : found)
+      unread = {.name = unread.name,
+                .from = own.contains(unread.name) ? own[unread.name] : Position{.is_whole = true},
+                .is_done = true};
+  }
+  return found;
+}
+
 std::vector<Unread> match_positions(const std::vector<const ListedFile*>& wanted,
                                     const std::vector<ListedFile>& all, const Positions& known) {
   std::set<std::string_view> in_place;

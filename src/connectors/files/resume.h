@@ -15,4 +15,7 @@ std::string read_head(const ListedFile& file, std::int64_t bytes);
 std::vector<Unread> match_positions(const std::vector<const ListedFile*>& wanted,
                                     const std::vector<ListedFile>& all, const Positions& known);
 
+// The same for the files of a SourceSpec::holds_frame, which no other frame's can stand for.
+std::vector<Unread> match_frame(const std::vector<const ListedFile*>& files, const Positions& known);
+
 }  // namespace edgemill
