@@ -70,8 +70,12 @@ def separate_frames(job: Job, sources: Mapping[str, object] | None) -> tuple[str
     return json.dumps({**job, "sources": described}, ensure_ascii=False, default=_plain), frames
 
 
+def as_texts(variables: Mapping[str, object] | None) -> dict[str, str]:
+    return {name: str(value) for name, value in (variables or {}).items()}
+
+
 def parse(job: Job, text: str | None, variables: Mapping[str, object] | None) -> _native.Job:
-    values = {name: str(value) for name, value in (variables or {}).items()}
+    values = as_texts(variables)
     return (
         _native.parse_job(text or "", "", values)
         if isinstance(job, Mapping)

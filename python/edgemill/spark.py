@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from . import _native
-from ._job import Job, parse, redirect, rows_of, separate_frames
+from ._job import Job, as_texts, parse, redirect, rows_of, separate_frames
 from ._load import Report, load_options, run_load
 from ._spark_frames import is_spark_frame, staged
 from ._spark_tasks import Recipe, run_tasks
@@ -52,7 +52,7 @@ def load(
         text=text or "",
         folder=os.path.abspath(made.folder),
         into=made.into,
-        variables=named | {name: str(value) for name, value in (variables or {}).items()},
+        variables=named | as_texts(variables),
         memory=options.memory,
     )
     context, task = spark.sparkContext, Task()

@@ -64,7 +64,7 @@ std::pair<std::string, std::filesystem::path> run_load(
 void bind_load(nb::module_& module) {
   nb::class_<Job>(module, "Job")
       .def_rw("into", &Job::into)
-      .def_rw("folder", &Job::folder)
+      .def_ro("folder", &Job::folder)
       .def("give_rows", give_rows)
       .def("give_files", give_files)
       .def("state_folder",

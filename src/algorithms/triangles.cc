@@ -30,13 +30,12 @@ class TriangleCounter {
         scratch_(
             [count = task.vertices()] { return Scratch{Bitmap(count), LargeVector<std::uint32_t>(count)}; }) {
     task.team.share_own(degrees_);
-    const auto& degrees = degrees_;
     parallel_ranges(task.vertices(), 1024, [&](std::size_t begin, std::size_t end) {
       for (std::size_t vertex = begin; vertex < end; ++vertex) {
         const auto list = graph_.neighbours(vertex);
         const auto is_lower = [&](Neighbour other) {
-          return std::pair<std::uint32_t, std::size_t>(degrees[other.vertex], VertexNumber{other.vertex}) <
-                 std::pair(degrees[vertex], vertex);
+          return std::pair<std::uint32_t, std::size_t>(degrees_[other.vertex], VertexNumber{other.vertex}) <
+                 std::pair(degrees_[vertex], vertex);
         };
         upward_[vertex] = list.first(std::ranges::remove_if(list, is_lower).begin() - list.begin());
       }

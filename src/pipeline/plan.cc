@@ -12,6 +12,7 @@
 #include "core/names.h"
 #include "pipeline/modes.h"
 #include "pipeline/table_outputs.h"
+#include "pipeline/targets.h"
 
 namespace edgemill::pipeline {
 namespace {
@@ -465,8 +466,7 @@ Plan make_plan(const Job& job, Target* target, Schema schema, const MappingState
 
 Plan make_task_plan(const Job& job, const Schema& schema, const std::stop_token& stop, Findings& findings) {
   const MappingStates states;
-  return Planner(job, job.into.find("://") != std::string::npos, schema, states, {.stop = stop}, findings)
-      .run();
+  return Planner(job, is_url(job.into), schema, states, {.stop = stop}, findings).run();
 }
 
 void vet_plan(const Plan& plan, Target* target, bool is_reload, Findings& findings) {

@@ -14,8 +14,6 @@ namespace edgemill::pipeline {
 
 namespace {
 
-bool is_url(const std::string& into) { return into.find("://") != std::string::npos; }
-
 std::unique_ptr<Target> add_server(std::unique_ptr<Target> state, const Job& job, const LoadOptions* options,
                                    Findings& findings) {
   for (const TraversalSpec& traversal : job.traversals)

@@ -6,6 +6,8 @@
 
 namespace edgemill::pipeline {
 
+inline bool is_url(const std::string& into) { return into.find("://") != std::string::npos; }
+
 // Where the job's positions and rejects are kept.
 std::filesystem::path state_folder(const Job& job, const LoadOptions* options);
 

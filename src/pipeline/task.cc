@@ -1,7 +1,5 @@
 #include "pipeline/task.h"
 
-#include <fmt/format.h>
-
 #include "core/names.h"
 #include "core/threads.h"
 #include "core/wire.h"
