@@ -21,6 +21,8 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_compile_options(-march=x86-64-v2)
 endif()
 
+include(cmake/units.cmake)
+
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cc)
 list(FILTER library_sources EXCLUDE REGEX "/src/(cli|extension|server)/")
 add_library(edgemill SHARED ${library_sources})
@@ -31,6 +33,7 @@ target_link_libraries(edgemill PRIVATE edgemill_dependencies)
 # The linker of a program looks for our libraries too, and this one is not beside the others.
 target_link_options(edgemill INTERFACE LINKER:-rpath-link,${dependency_folder}/mariadb)
 target_precompile_headers(edgemill PRIVATE ${heavy_headers})
+compile_in_units(edgemill)
 
 include(cmake/page.cmake)
 
@@ -38,6 +41,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc src/server/*.cc)
 add_executable(edgemill_cli ${cli_sources})
 set_target_properties(edgemill_cli PROPERTIES OUTPUT_NAME edgemill)
 target_include_directories(edgemill_cli PRIVATE src)
+compile_in_units(edgemill_cli)
 target_link_libraries(edgemill_cli PRIVATE edgemill Arrow::arrow_shared CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
   ArrowCompute::arrow_compute_shared TBB::tbb ${crypto_library} ${edit_library} ${re2_library})
 
@@ -56,6 +60,7 @@ find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module)
 file(GLOB python_sources CONFIGURE_DEPENDS python/native/*.cc)
 add_library(python_module OBJECT EXCLUDE_FROM_ALL ${python_sources})
 target_include_directories(python_module PRIVATE src)
+compile_in_units(python_module)
 target_include_directories(python_module SYSTEM PRIVATE ${Python_SITELIB}/nanobind/include)
 target_link_libraries(python_module PRIVATE edgemill Python::Module)
 

@@ -13,6 +13,7 @@ find_package(edgemill REQUIRED NO_DEFAULT_PATH PATHS ${root}/build)
 file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
 nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 target_compile_options(_native PRIVATE -Wall -Wextra -Werror -Wno-missing-field-initializers -O1)
+set_target_properties(_native PROPERTIES UNITY_BUILD ON)
 target_include_directories(_native PRIVATE ${root}/src)
 target_link_libraries(_native PRIVATE edgemill::edgemill edgemill::arrow)
 

@@ -9,6 +9,7 @@ target_compile_definitions(edgemill_tests PRIVATE PROJECT_FOLDER="${PROJECT_SOUR
 target_compile_options(edgemill_tests PRIVATE -O0)
 target_link_libraries(edgemill_tests PRIVATE edgemill edgemill_dependencies GTest::gmock GTest::gtest_main)
 target_precompile_headers(edgemill_tests PRIVATE ${heavy_headers} <gmock/gmock.h> <gtest/gtest.h>)
+compile_in_units(edgemill_tests)
 gtest_discover_tests(edgemill_tests DISCOVERY_MODE PRE_TEST)
 add_subdirectory(cases)
 

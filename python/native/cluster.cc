@@ -1,8 +1,8 @@
 // A cluster whose scheduler is reached through Python, and the tasks that it runs.
 #include <nanobind/stl/string.h>
 
+#include "api/front_end.h"
 #include "native.h"
-#include "pipeline/task.h"
 
 namespace edgemill::python {
 namespace {
@@ -45,7 +45,7 @@ nb::list run_task(const Job& job, const nb::bytes& common, const nb::bytes& task
                   const LoadOptions& options) {
   std::vector<std::string> results = [&, shared = view_of(common), own = view_of(task)] {
     const nb::gil_scoped_release released;
-    return pipeline::run_task(job, shared, own, options);
+    return run_cluster_task(job, shared, own, options);
   }();
   nb::list all;
   for (std::string& result : results) all.append(to_bytes(std::exchange(result, {})));
@@ -63,7 +63,7 @@ nb::bytes run_receiver(const nb::bytes& common, int receiver, const nb::callable
   };
   return to_bytes([&, shared = view_of(common)] {
     const nb::gil_scoped_release released;
-    return pipeline::run_receiver(shared, receiver, next_batch, options);
+    return run_cluster_receiver(shared, receiver, next_batch, options);
   }());
 }
 

@@ -9,10 +9,10 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "api/front_end.h"
 #include "api/json_report.h"
 #include "edgemill/sql.h"
 #include "native.h"
-#include "store/snapshot.h"
 
 namespace edgemill::python {
 namespace {
@@ -47,8 +47,7 @@ std::pair<Rows, std::vector<std::string>> run_sql(std::string text, std::optiona
 void bind_graph(nb::module_& module) {
   nb::class_<Graph>(module, "Graph")
       .def(nb::init<const std::filesystem::path&, std::optional<std::int64_t>>(), nb::arg(), nb::arg().none())
-      .def("folder",
-           [](const Graph& graph) { return std::filesystem::absolute(graph.snapshot()->folder().path); })
+      .def("folder", [](const Graph& graph) { return std::filesystem::absolute(folder_of(graph)); })
       .def("info", [](const Graph& graph) { return to_json(graph.info()); })
       .def("vertices", read_named<&Graph::vertices>, Released())
       .def("edges", read_named<&Graph::edges>, Released())

@@ -10,12 +10,12 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 
+#include "api/front_end.h"
 #include "api/json_report.h"
 #include "core/byte_size.h"
 #include "core/names.h"
 #include "core/schema.h"
 #include "native.h"
-#include "pipeline/targets.h"
 
 namespace edgemill::python {
 namespace {
@@ -67,8 +67,7 @@ void bind_load(nb::module_& module) {
       .def_ro("folder", &Job::folder)
       .def("give_rows", give_rows)
       .def("give_files", give_files)
-      .def("state_folder",
-           [](const Job& job, const LoadOptions& options) { return pipeline::state_folder(job, &options); });
+      .def("state_folder", state_folder_of);
   module.def("read_job", read_job);
   module.def("parse_job", parse_job);
   module.def("parse_size", parse_size);

@@ -67,7 +67,7 @@ void check_ranges(const RunOptions& options, std::int64_t least_iterations, std:
 
 }  // namespace
 
-const Algorithm& find_algorithm(const std::string& name) {
+const std::vector<Algorithm>& built_in() {
   static const std::vector<Algorithm> all = {
       {"bfs", {"from"}, {"hops"}, bfs},
       {"sssp", {"from", "weight"}, {}, sssp, nullptr, ValueKind::real},
@@ -81,9 +81,13 @@ const Algorithm& find_algorithm(const std::string& name) {
       {"path", {"from", "to"}, {"weight"}, nullptr, path},
       {"cycles", {}, {"from", "hops", "time", "span"}, nullptr, cycles},
   };
-  if (const Algorithm* found = find_named(all, name)) return *found;
+  return all;
+}
+
+const Algorithm& find_algorithm(const std::string& name) {
+  if (const Algorithm* found = find_named(built_in(), name)) return *found;
   throw UsageError(Problem{.what = "there is no algorithm " + quote(name),
-                           .fix = suggest(name, names_of(all), "algorithms")});
+                           .fix = suggest(name, names_of(built_in()), "algorithms")});
 }
 
 void check_options(const Algorithm* algorithm, const RunOptions& options, const Schema* schema) {

@@ -41,6 +41,7 @@ struct Algorithm {
   traversal::ValueKind kind = traversal::ValueKind::integer;
 };
 
+const std::vector<Algorithm>& built_in();
 // Throws UsageError for an unknown name.
 const Algorithm& find_algorithm(const std::string& name);
 

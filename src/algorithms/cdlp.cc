@@ -12,7 +12,7 @@
 namespace edgemill::algorithms {
 namespace {
 
-constexpr std::int64_t usual_rounds = 10;
+constexpr std::int64_t usual_cdlp_rounds = 10;
 
 // Ids that are numbers come first and compare as numbers, even if they are stored as text.
 struct IdOrder {
@@ -79,7 +79,7 @@ VertexAnswer cdlp(Task& task) {
   for (std::uint32_t rank = 0; rank < by_id.size(); ++rank) labels[by_id[rank]] = rank;
   LargeVector<std::uint32_t> next(task.vertices());
   tbb::enumerable_thread_specific<Ballot> ballots(by_id.size());
-  for (std::int64_t round = 0; round < task.options.iterations.value_or(usual_rounds); ++round) {
+  for (std::int64_t round = 0; round < task.options.iterations.value_or(usual_cdlp_rounds); ++round) {
     throw_if_stopped(task.options.stop);
     parallel_ranges(task.vertices(), 1024, [&](std::size_t begin, std::size_t end) {
       Ballot& ballot = ballots.local();

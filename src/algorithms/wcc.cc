@@ -16,12 +16,12 @@
 namespace edgemill::algorithms {
 namespace {
 
-constexpr std::size_t grain = 16 << 10;
+constexpr std::size_t vertices_per_task = 16 << 10;
 
 class Forest {
  public:
   explicit Forest(std::size_t vertices) : parents_(vertices) {
-    parallel_ranges(vertices, 16 * grain, [&](std::size_t begin, std::size_t end) {
+    parallel_ranges(vertices, 16 * vertices_per_task, [&](std::size_t begin, std::size_t end) {
       std::iota(parents_.data() + begin, parents_.data() + end, static_cast<VertexNumber>(begin));
     });
   }
@@ -113,12 +113,12 @@ VertexAnswer wcc(Task& task) {
   for (const Layer& layer : out.layers()) {
     // A small layer would add little to the largest component.
     if (layer.edges * 8 * task.snapshot->manifest().shards < out.stored_edges()) break;
-    parallel_ranges(layer.limit, grain,
+    parallel_ranges(layer.limit, vertices_per_task,
                     [&](std::size_t begin, std::size_t end) { join_samples(forest, layer, begin, end); });
   }
   forest.flatten_together(task.team);
   const VertexNumber largest = forest.commonest_root();
-  parallel_ranges(task.vertices(), grain, [&](std::size_t begin, std::size_t end) {
+  parallel_ranges(task.vertices(), vertices_per_task, [&](std::size_t begin, std::size_t end) {
     throw_if_stopped(task.options.stop);
     std::vector<VertexNumber> outside(end - begin);
     std::size_t count = 0;

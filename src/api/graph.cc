@@ -87,7 +87,8 @@ Table Graph::changes(const std::string& traversal) const {
 VerifyReport Graph::verify() const { return store::verify(*snapshot_); }
 
 Table history(const std::filesystem::path& folder) {
-  return store::history_table(store::Catalog(local_folder(folder)).read_manifests());
+  store::Catalog catalog(local_folder(folder));
+  return store::history_table(catalog);
 }
 
 CompactReport compact(const std::filesystem::path& folder, const CompactOptions& options) {

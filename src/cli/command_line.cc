@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 #include <CLI/CLI.hpp>
 
+#include "api/front_end.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "edgemill/version.h"
@@ -17,12 +18,10 @@ namespace {
 constexpr int most_threads = 1024;
 
 const std::vector<std::string> shells = {"bash", "zsh", "fish"};
-const std::vector<std::string> algorithms = {"bfs",       "sssp",  "wcc",  "pagerank", "cdlp",  "lcc",
-                                             "triangles", "kcore", "khop", "path",     "cycles"};
 
 CommandWords words_of(const CLI::App& command) {
   CommandWords found{command.get_name()};
-  if (found.name == "run") found.words = algorithms;
+  if (found.name == "run") found.words = algorithm_names();
   if (found.name == "completions") found.words = shells;
   for (const CLI::Option* option : command.get_options()) {
     if (!option->get_group().empty() && !option->get_lnames().empty())
@@ -334,7 +333,7 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
                         "  edgemill run ./mine.so payments.graph --param least=500 -o found.parquet",
                         [this] { return run_command(graph_, run_, output_); });
     run.add_option("ALGORITHM", run_.algorithm,
-                   fmt::format("{}, or the path of a .so", fmt::join(algorithms, ", ")))
+                   fmt::format("{}, or the path of a .so", fmt::join(algorithm_names(), ", ")))
         ->type_name("")
         ->required();
     add_graph_arguments(run);

@@ -1,5 +1,7 @@
 #include "cli/console.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
@@ -8,35 +10,55 @@
 
 #include <fmt/format.h>
 
+#include "core/names.h"
 #include "edgemill/error.h"
+#include "edgemill/output.h"
 
 namespace edgemill::cli {
 namespace {
 
-bool write_lines(std::FILE* stream, std::string_view text) {
-  const std::string lines = std::string(text) + (text.ends_with('\n') ? "" : "\n");
+bool write_lines(std::FILE* stream, std::string_view text, bool escapes) {
+  std::string lines;
+  do {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    lines.append(escapes ? printable(line) : line).push_back('\n');
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  } while (!text.empty());
   return std::fwrite(lines.data(), 1, lines.size(), stream) == lines.size() && std::fflush(stream) == 0;
 }
 
 }  // namespace
 
 void print(std::string_view text) {
-  if (write_lines(stdout, text)) return;
+  if (write_lines(stdout, text, isatty(STDOUT_FILENO) == 1)) return;
   throw IoError(
       Problem{.file = "standard output", .what = fmt::format("cannot write: {}", std::strerror(errno))});
 }
 
-void tell(std::string_view text) { write_lines(stderr, text); }
+void tell(std::string_view text) { write_lines(stderr, text, true); }
 
-std::string shown(std::string_view text) { return to_string(Problem{.what = std::string(text)}); }
+bool is_standard_output(const std::filesystem::path& file) { return file.empty() || file == "-"; }
 
-std::string shell_word(std::string_view text) {
+void print_or_write(const std::string& text, const std::filesystem::path& file) {
+  is_standard_output(file) ? print(text) : write_text(text, file);
+}
+
+std::string shown(std::string_view text) { return printable(text); }
+
+std::string shell_word(std::string_view path) {
+  std::string text = fmt::format("{}{}", path.starts_with('-') ? "./" : "", path);
+  // Only between $' and ' does a shell read escapes.
+  if (printable(text) != text) {
+    std::string word;
+    for (const char c : text) word.append(c == '\'' || c == '\\' ? "\\" : "").push_back(c);
+    return "$'" + printable(word) + "'";
+  }
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || c >= 0x80 || std::string_view("_-./:").find(c) != std::string_view::npos;
   };
-  if (!text.empty() && std::ranges::all_of(text, is_plain)) return shown(text);
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
   std::string word = "'";
-  for (const char c : shown(text)) word += c == '\'' ? "'\\''" : std::string(1, c);
+  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
   return word + "'";
 }
 

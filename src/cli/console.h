@@ -2,20 +2,26 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <string_view>
 
 namespace edgemill::cli {
 
 // Data, on standard output. Both end the last line. A failed print() throws IoError.
+// Control characters other than line breaks are escaped: by print() for a terminal, and by tell() always.
 void print(std::string_view text);
 // A message, on standard error.
 void tell(std::string_view text);
 
-// Users' text, with control characters escaped.
+// Of what -o names.
+bool is_standard_output(const std::filesystem::path& file);
+void print_or_write(const std::string& text, const std::filesystem::path& file);
+
+// Users' text, on one line.
 std::string shown(std::string_view text);
-// The text as one argument of a suggested command.
-std::string shell_word(std::string_view text);
+// The path as one argument of a suggested command.
+std::string shell_word(std::string_view path);
 
 std::string grouped(std::int64_t number);                        // 1,234,567
 std::string counted(std::int64_t count, std::string_view noun);  // 1 row, 2 rows

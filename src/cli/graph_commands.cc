@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/interrupt.h"
+#include "cli/load_messages.h"
 #include "core/arrow_status.h"
 #include "core/stopwatch.h"
 #include "edgemill/detail/team.h"
@@ -97,7 +98,7 @@ Exit export_whole(const GraphArguments& graph, const ExportArguments& arguments,
     write_graphml(open_graph(graph), output);
     return Exit::done;
   }
-  if (output.file.empty() || output.file == "-")
+  if (is_standard_output(output.file))
     throw UsageError(Problem{.what = "neo4j-admin takes a folder of files", .fix = "add -o FOLDER"});
   const std::string command = write_neo4j_import(open_graph(graph), output.file, output.stop);
   tell(fmt::format("Wrote {}. With Neo4j stopped, and its database new:\n  cd {} && {}",
@@ -134,15 +135,15 @@ void run_and_write(const GraphArguments& graph, RunArguments arguments, const Ou
 
 void write_rows(const Table& table, const OutputOptions& output) {
   const std::int64_t rows = write_table(table, output);
-  if (output.file.empty() || output.file == "-") return;
+  if (is_standard_output(output.file)) return;
   tell(fmt::format("Wrote {} to {}.", counted(rows, "row"), shown(output.file.string())));
 }
 
 Exit scan_command(const std::string& target, std::int64_t sample, const OutputOptions& output) {
   const GraphSchema schema = scan(target, sample);
   const bool is_xml = output.format.empty() ? output.file.extension() == ".xml" : output.format == "xml";
-  write_text(is_xml ? to_xml(schema) : to_yaml(schema), output.file);
-  for (const std::string& note : schema.notes) tell("note: " + shown(note));
+  print_or_write(is_xml ? to_xml(schema) : to_yaml(schema), output.file);
+  tell_notes(schema.notes);
   tell(
       fmt::format("Found {} and {}. {}", counted(std::ssize(schema.vertices), "vertex label"),
                   counted(std::ssize(schema.edges), "edge label"),
@@ -150,7 +151,7 @@ Exit scan_command(const std::string& target, std::int64_t sample, const OutputOp
                       ? fmt::format("Properties were sampled from {} of each label; --sample 0 looks at all.",
                                     counted(sample, "element"))
                       : "The schema is complete, not sampled."));
-  if (!output.file.empty() && output.file != "-")
+  if (!is_standard_output(output.file))
     tell("Edit it, then:\n  edgemill init --schema " + shell_word(output.file.string()));
   return Exit::done;
 }
@@ -234,7 +235,7 @@ Exit run_command(const GraphArguments& graph, RunArguments arguments, OutputOpti
     return Exit::done;
   }
   // A launcher may give a rank a terminal, wherever its own output goes.
-  if (output.format.empty() && (output.file.empty() || output.file == "-")) output.format = "csv";
+  if (output.format.empty() && is_standard_output(output.file)) output.format = "csv";
   with_mpi([&](Ranks& ranks) {
     arguments.options.ranks = &ranks;
     run_and_write(graph, arguments, output);

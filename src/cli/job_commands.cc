@@ -122,7 +122,7 @@ Exit init_command(const InitArguments& arguments) {
     write_text(text, file);
     tell("Wrote " + shown(file.string()));
   }
-  write_text(draft.yaml, arguments.job);
+  print_or_write(draft.yaml, arguments.job);
   tell_notes(draft.notes);
   if (prints) return Exit::done;
   tell(fmt::format("Wrote {}:", shown(arguments.job)));

@@ -7,7 +7,7 @@
 namespace edgemill::cli {
 namespace {
 
-std::string describe(const Counts& counts) {
+std::string describe_counts(const Counts& counts) {
   std::string text = fmt::format("{} read, {} loaded", counted(counts.read, "row"), grouped(counts.loaded));
   if (counts.rejected > 0) text += fmt::format(", {} rejected", grouped(counts.rejected));
   if (counts.skipped > 0) text += fmt::format(", {} skipped", grouped(counts.skipped));
@@ -47,9 +47,9 @@ void tell_summary(const Job& job, const LoadReport& report, std::int64_t version
   tell(fmt::format(
       "{} in {}: {}.",
       is_remote ? "Loaded " + shown(report.server) : fmt::format("Committed {} of {}", which, shown(graph)),
-      duration(report.seconds), describe(report.counts)));
+      duration(report.seconds), describe_counts(report.counts)));
   for (const MappingReport& mapping : report.mappings) {
-    tell(fmt::format("  {}: {}; {}", shown(mapping.name), describe(mapping.counts),
+    tell(fmt::format("  {}: {}; {}", shown(mapping.name), describe_counts(mapping.counts),
                      describe_elements(mapping.counts)));
   }
   const bool has_graph = !is_remote && (!job.vertices.empty() || !job.edges.empty());
@@ -62,7 +62,7 @@ void tell_summary(const Job& job, const LoadReport& report, std::int64_t version
 void tell_version(const LoadReport& version) {
   tell_rejects(version);
   tell(fmt::format("version {} in {}: {}; {}", version.version, duration(version.seconds),
-                   describe(version.counts), describe_elements(version.counts)));
+                   describe_counts(version.counts), describe_elements(version.counts)));
 }
 
 }  // namespace edgemill::cli

@@ -2,18 +2,13 @@
 #include <algorithm>
 #include <csignal>
 #include <exception>
-#include <new>
 
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "core/failure.h"
 
 namespace edgemill::cli {
 namespace {
-
-Exit report(const std::vector<Problem>& problems, Exit status) {
-  for (const Problem& problem : problems) tell("error: " + to_string(problem));
-  return status;
-}
 
 Exit run_program(int count, char** words) {
   // Passing a limit on file size is then a failed write, which is reported like a full disk.
@@ -28,15 +23,10 @@ Exit run_program(int count, char** words) {
     for (const char* flag : {"--crawlId", "--overwrite"})
       std::ranges::replace_if(respelt, [&](std::string_view word) { return word == flag + 1; }, flag);
     return run_command_line(count, respelt.data());
-  } catch (const UsageError& error) {
-    return report(error.problems(), Exit::wrong_usage);
-  } catch (const Error& error) {
-    return report(error.problems(), Exit::failed);
-  } catch (const std::bad_alloc&) {
-    return report({{.what = "out of memory", .fix = "try fewer --threads or, for a load, a lower --memory"}},
-                  Exit::failed);
-  } catch (const std::exception& error) {
-    return report({{.what = error.what()}}, Exit::failed);
+  } catch (const std::exception&) {
+    const Failure failure = Failure::caught();
+    for (const Problem& problem : failure.problems) tell("error: " + to_string(problem));
+    return failure.kind == Failure::Kind::usage ? Exit::wrong_usage : Exit::failed;
   }
 }
 

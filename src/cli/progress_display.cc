@@ -32,7 +32,7 @@ double share_read(const Progress& progress) {
                     1.0);
 }
 
-std::string describe(const Progress& progress, double seconds) {
+std::string describe_progress(const Progress& progress, double seconds) {
   const double share = share_read(progress);
   std::string text = progress.total_bytes > 0 ? fmt::format("{:3.0f}%  ", share * 100) : "";
   text += fmt::format("{}  {}/s", counted(progress.rows, "row"),
@@ -58,7 +58,7 @@ void ProgressDisplay::update(const Progress& progress) {
   if (!is_due && !(has_bar_ && progress.indexing != shows_indexing_)) return;
   last_shown_ = now;
   shows_indexing_ = progress.indexing;
-  const std::string text = describe(progress, std::chrono::duration<double>(now - started_).count());
+  const std::string text = describe_progress(progress, std::chrono::duration<double>(now - started_).count());
   if (!is_terminal_) return tell(text);
   const std::string filled(static_cast<std::size_t>(share_read(progress) * bar_width), '=');
   redraw(fmt::format("[{:<{}}] {}", filled, bar_width, text));

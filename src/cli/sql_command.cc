@@ -36,7 +36,7 @@ void run_script(SqlSession& session, std::string text, OutputOptions output) {
   bool has_written = false;
   for (const std::string& statement : statements) {
     const SqlResult result = session.run(statement, output.stop);
-    if (result.rows && std::exchange(has_written, true) && !output.file.empty() && output.file != "-")
+    if (result.rows && std::exchange(has_written, true) && !is_standard_output(output.file))
       throw DataError(Problem{.what = "a second statement gives rows, and -o holds those of the first",
                               .fix = "run each by itself"});
     show(result, output);

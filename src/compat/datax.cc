@@ -35,6 +35,11 @@ Login DataxTranslation::login(const Config& parameters, const std::string& url,
   return login;
 }
 
+void replace_matches(std::string& text, const std::string& pattern, std::string replacement) {
+  RE2::GlobalReplace(&replacement, R"(\\)", R"(\\\\)");
+  RE2::GlobalReplace(&text, pattern, replacement);
+}
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -108,10 +113,12 @@ class DataxJob {
     const double most =
         limit_["record"].number(limit_["percentage"].number(1) * static_cast<double>(report.total));
     if (static_cast<double>(report.errors) <= most) return;
-    throw DataError(Problem{.what = fmt::format("{} of {} records are dirty, which is past errorLimit",
-                                                report.errors, report.total),
-                            .outcome = fmt::format("The others were written; see `edgemill rejects {}`.",
-                                                   report.load.folder.string())});
+    throw DataError(Problem{
+        .what =
+            fmt::format("{} of {} records are dirty, which is past errorLimit", report.errors, report.total),
+        .outcome =
+            fmt::format("The others were written. The dirty ones are kept in {}; see `edgemill rejects`.",
+                        report.load.folder.string())});
   }
 
   DataxTranslation parts;

@@ -78,9 +78,9 @@ Json neo4j_settings(const Config& parameters, const std::string& into, DataxTran
 
   // Our times all have a zone, so the server takes it off.
   std::string cypher = parameters.required("cypher").text();
-  std::string rows = fmt::format("[row IN ${} | row {{.*, {}}}]", variable, fmt::join(local_times, ", "));
-  RE2::GlobalReplace(&rows, R"(\\)", R"(\\\\)");
-  if (!local_times.empty()) RE2::GlobalReplace(&cypher, RE2::QuoteMeta('$' + variable) + R"(\b)", rows);
+  const std::string rows =
+      fmt::format("[row IN ${} | row {{.*, {}}}]", variable, fmt::join(local_times, ", "));
+  if (!local_times.empty()) replace_matches(cypher, RE2::QuoteMeta('$' + variable) + R"(\b)", rows);
   return {{"into", address.shareable}, {"client", client}, {"cypher", cypher}, {"names", names}};
 }
 

@@ -65,7 +65,7 @@ std::vector<std::string> expand_tables(const Config& listed) {
   return tables;
 }
 
-void add_database(const Config& parameters, DataxTranslation& job) {
+void add_database_source(const Config& parameters, DataxTranslation& job) {
   for (const Config& connection : parameters.required("connection").items()) {
     Json source = first_reachable(parameters, connection.required("jdbcUrl").texts(), job);
     const std::vector<std::string> queries = connection["querySql"].texts();
@@ -120,7 +120,7 @@ class Columns {
   Json types_;
 };
 
-void add_files(const Config& parameters, DataxTranslation& job) {
+void add_file_source(const Config& parameters, DataxTranslation& job) {
   std::vector<std::string> paths = parameters.required("path").texts();
   for (std::string& path : paths) path = std::filesystem::absolute(path).lexically_normal();
   const Config csv = parameters["csvReaderConfig"];
@@ -216,9 +216,9 @@ void add_reader(const Config& reader, std::int64_t channels, DataxTranslation& j
   const std::string name =
       reader.required("name").choice({"mysqlreader", "postgresqlreader", "txtfilereader", "streamreader"});
   const Config parameters = reader.required("parameter");
-  if (name == "txtfilereader") return add_files(parameters, job);
+  if (name == "txtfilereader") return add_file_source(parameters, job);
   if (name == "streamreader") return add_stream(parameters, channels, job);
-  add_database(parameters, job);
+  add_database_source(parameters, job);
 }
 
 }  // namespace edgemill::compat

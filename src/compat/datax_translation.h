@@ -35,6 +35,9 @@ struct DataxTranslation {
   Login login(const Config& parameters, const std::string& url, const std::string& password_variable);
 };
 
+// The replacement is plain text, in which a backslash stands for itself.
+void replace_matches(std::string& text, const std::string& pattern, std::string replacement);
+
 void add_reader(const Config& reader, std::int64_t channels, DataxTranslation& job);
 void add_transformers(const Config& transformers, DataxTranslation& job);
 // Of a table, for the parameters of neo4jWriter.

@@ -1,7 +1,6 @@
 #include <random>
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "compat/datax_translation.h"
 #include "edgemill/error.h"
@@ -39,7 +38,7 @@ void add_database(const Config& parameters, const std::string& into, DataxTransl
   add_tables(settings, job);
   const auto add_statements = [&](Json& table, const char* key, const Config& statements) {
     for (std::string sql : statements.texts()) {
-      RE2::GlobalReplace(&sql, "@table", tables[0]);
+      replace_matches(sql, "@table", tables[0]);
       if (sql.find_first_not_of(" \t") != std::string::npos) table[key].push_back(sql);
     }
   };

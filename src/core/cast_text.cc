@@ -84,7 +84,7 @@ std::shared_ptr<arrow::Array> narrowed(const ArrayType& values) {
   return std::make_shared<arrow::StringArray>(count, offsets, bytes, validity, values.null_count());
 }
 
-void append_decimal(std::string& text, const arrow::Array& values, std::int64_t row) {
+void spell_decimal(std::string& text, const arrow::Array& values, std::int64_t row) {
   const std::string_view stored = static_cast<const arrow::FixedSizeBinaryArray&>(values).GetView(row);
   std::array<std::uint8_t, 32> bytes;
   bytes.fill((stored.back() & 0x80) != 0 ? 0xFF : 0);
@@ -156,8 +156,7 @@ std::shared_ptr<arrow::Array> spell_values(const std::shared_ptr<arrow::Array>& 
     case arrow::Type::DECIMAL64:
     case arrow::Type::DECIMAL128:
     case arrow::Type::DECIMAL256:
-      return spell_each(array,
-                        [&](std::string& text, std::int64_t row) { append_decimal(text, array, row); });
+      return spell_each(array, [&](std::string& text, std::int64_t row) { spell_decimal(text, array, row); });
     case arrow::Type::DATE64:
       return spell_each(array, [&](std::string& text, std::int64_t row) {
         append_ticks(text, ticks(row), 1000);

@@ -179,7 +179,7 @@ arrow::Status append_as(arrow::ArrayBuilder& builder, const Value& value) {
 }
 
 template <class Value>
-arrow::Status append_value(arrow::ArrayBuilder& builder, arrow::Type::type id, const Value& value) {
+arrow::Status append_converted(arrow::ArrayBuilder& builder, arrow::Type::type id, const Value& value) {
   if constexpr (std::is_same_v<Value, Uuid>) {
     return append_as<arrow::FixedSizeBinaryBuilder>(builder, value.data());
   } else if constexpr (std::is_same_v<Value, arrow::Decimal128>) {
@@ -315,7 +315,7 @@ std::optional<ValueFault> Converter::append(std::string_view text, arrow::ArrayB
   } else {
     require(with_parser(*type, prepared_->marks, prepared_->times, [&](auto value, auto parse) {
       const Parsed parsed = parse(text, value);
-      if (parsed == Parsed::ok) return append_value(builder, type->id(), value);
+      if (parsed == Parsed::ok) return append_converted(builder, type->id(), value);
       fault = explain_fault(text, *type, parsed, prepared_->spelling);
       return builder.AppendNull();
     }));

@@ -25,7 +25,8 @@ struct Failure {
     } catch (const Error& error) {
       return {dynamic_cast<const IoError*>(&error) != nullptr ? Kind::io : Kind::other, error.problems()};
     } catch (const std::bad_alloc&) {
-      return {Kind::other, {{.what = "out of memory"}}};
+      return {Kind::other,
+              {{.what = "out of memory", .fix = "try fewer threads or, for a load, a lower --memory"}}};
     } catch (const std::exception& error) {
       return {Kind::other, {{.what = error.what()}}};
     }

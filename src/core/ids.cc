@@ -29,7 +29,7 @@ void put_string(std::string& key, std::string_view part) {
 }
 
 template <class T>
-T take(std::string_view& key) {
+T take_number(std::string_view& key) {
   T value{};
   key.copy(reinterpret_cast<char*>(&value), sizeof value);
   key.remove_prefix(sizeof value);
@@ -75,13 +75,13 @@ IdKeys::IdKeys(const arrow::ArrayVector& parts) : owner_(parts.size() == 1 ? par
 
 std::string id_text(const IdType& type, std::string_view key) {
   if (form_of(type) == as_string) return std::string(key);
-  if (form_of(type) == as_int64) return std::to_string(take<std::int64_t>(key));
+  if (form_of(type) == as_int64) return std::to_string(take_number<std::int64_t>(key));
   auto parts = nlohmann::json::array();
   for (const IdPartType part : type) {
     if (part == IdPartType::int64) {
-      parts.push_back(take<std::int64_t>(key));
+      parts.push_back(take_number<std::int64_t>(key));
     } else {
-      const auto length = take<std::uint32_t>(key);
+      const auto length = take_number<std::uint32_t>(key);
       parts.push_back(key.substr(0, length));
       key.remove_prefix(length);
     }
@@ -153,7 +153,7 @@ void IdColumnBuilder::append(const IdType& type, std::string_view key) {
   const Form form = form_of(type);
   to.start_row(form);
   require(form == as_string  ? to.strings.Append(key)
-          : form == as_int64 ? to.integers.Append(take<std::int64_t>(key))
+          : form == as_int64 ? to.integers.Append(take_number<std::int64_t>(key))
                              : to.lists.Append(id_text(type, key)));
 }
 

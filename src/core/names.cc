@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -32,14 +33,26 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return previous.back();
 }
 
-// The length of the printable character that starts the text, or 0.
-std::size_t printable_length(std::string_view text) {
+struct Character {
+  std::uint32_t code = 0;
+  std::size_t length = 0;  // 0 where the bytes are not UTF-8
+};
+
+Character first_character(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return lead >= ' ' && lead != 0x7F ? 1 : 0;
+  if (lead < 0x80) return {lead, 1};
   const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (length > text.size() || !simdjson::validate_utf8(text.substr(0, length))) return 0;
-  const bool is_c1_control = lead == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0;
-  return is_c1_control ? 0 : length;
+  if (length > text.size() || !simdjson::validate_utf8(text.substr(0, length))) return {};
+  std::uint32_t code = lead & (0x7FU >> length);
+  for (const char c : text.substr(1, length - 1)) code = code << 6 | (c & 0x3FU);
+  return {code, length};
+}
+
+// DEL, the C1 controls, the separators of lines, and what reorders the rest of a line from right to left.
+// JSON leaves these as they are, so they are shown by its own escape, which keeps it valid.
+bool is_high_control(std::uint32_t code) {
+  return (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
+         (code >= 0x2066 && code <= 0x2069);
 }
 
 }  // namespace
@@ -99,8 +112,10 @@ std::string printable(std::string_view text, std::size_t limit) {
   std::string result;
   while (!text.empty()) {
     if (result.size() >= limit) return result + "...";
-    const std::size_t length = printable_length(text);
-    if (length > 0) {
+    const auto [code, length] = first_character(text);
+    if (is_high_control(code)) {
+      result += fmt::format("\\u{:04X}", code);
+    } else if (code >= ' ') {
       result += text.substr(0, length);
     } else if (text[0] == '\n' || text[0] == '\r' || text[0] == '\t') {
       result += text[0] == '\n' ? "\\n" : text[0] == '\r' ? "\\r" : "\\t";

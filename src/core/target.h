@@ -26,6 +26,9 @@ struct EndShape {
   bool may_dangle = false;  // the edge is stored without it
 };
 
+// Whether a row that is read twice counts twice.
+inline bool is_accumulating(Update strategy) { return strategy == Update::sum || strategy == Update::append; }
+
 // What one mapping writes.
 struct MappingShape {
   std::string name;
@@ -44,9 +47,7 @@ struct MappingShape {
 
   bool is_edges() const { return ends.size() == 2; }
   bool accumulates() const {
-    return std::ranges::any_of(updates, [](const auto& update) {
-      return update.second == Update::sum || update.second == Update::append;
-    });
+    return std::ranges::any_of(updates, [](const auto& update) { return is_accumulating(update.second); });
   }
 };
 

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <charconv>
 #include <map>
+#include <set>
 
 #include <arrow/type.h>
 #include <fmt/format.h>
@@ -90,9 +91,10 @@ class TypeParser {
     const std::string fix = "write it as \"record<city: string, zip: int32>\", naming each field once";
     expect('<', fix);
     arrow::FieldVector fields;
+    std::set<std::string> names;
     do {
       const std::string name = accept('`') ? quoted_name(fix) : word();
-      if (std::ranges::any_of(fields, [&](const auto& field) { return field->name() == name; })) fail(fix);
+      if (!names.insert(name).second) fail(fix);
       expect(':', fix);
       fields.push_back(arrow::field(name, type(depth + 1)));
     } while (accept(','));

@@ -39,11 +39,14 @@ bool is_number(std::string_view text, const NumberMarks& marks) {
 
 std::string number_fix(std::string_view text, const arrow::DataType& type, const Spelling& spelling) {
   if (is_number(text, marks_of(spelling))) {
-    return text.find_first_of("eE") == std::string_view::npos
-               ? "an integer has no decimal mark; export the column as integers or, unless it is an id, make "
-                 "it a float64 or a decimal"
-               : "a spreadsheet may have rounded this number; export it again as text or, unless it is an "
-                 "id, make the column a float64";
+    if (text.find_first_of("eE") != std::string_view::npos) {
+      return "a spreadsheet may have rounded this number; export it again as text or, unless it is an id, "
+             "make the column a float64";
+    }
+    return fmt::format(
+        "an integer has no decimal mark{}; export the column as integers or, unless it is an id, "
+        "make it a float64 or a decimal",
+        text.ends_with(".0") ? ", but pandas adds one where a column with gaps is not Int64" : "");
   }
   std::vector<std::string> options;
   for (const char decimal : {'.', ','}) {

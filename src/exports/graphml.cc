@@ -1,6 +1,7 @@
 // A whole graph as GraphML. A node's id is LABEL:ID, and labels are the keys labelV and labelE, as in
 // TinkerPop.
 #include <map>
+#include <sstream>
 #include <utility>
 
 #include <arrow/api.h>
@@ -58,7 +59,8 @@ class GraphmlWriter {
       for (const auto& [from, to] : label.ends)
         add(graph_.edges(label.name, from, to), label.name, {from, to}, keys_for("edge", label.properties));
     }
-    require(file_.Write(text_ + "</graph>\n</graphml>\n"), file_.name());
+    text_ += "</graph>\n</graphml>\n";
+    flush();
     file_.commit();
   }
 
@@ -125,8 +127,16 @@ class GraphmlWriter {
         }
         text_ += is_edge ? "</edge>\n" : "</node>\n";
       }
-      require(file_.Write(std::exchange(text_, "")), file_.name());
+      flush();
     }
+  }
+
+  void flush() {
+    if (file_.is_terminal()) {
+      std::istringstream lines(std::exchange(text_, ""));
+      for (std::string line; std::getline(lines, line);) text_ += printable(line) + '\n';
+    }
+    require(file_.Write(std::exchange(text_, "")), file_.name());
   }
 
   const Graph& graph_;

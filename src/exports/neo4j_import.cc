@@ -6,6 +6,7 @@
 #include "connectors/neo4j/packstream.h"
 #include "core/arrow_status.h"
 #include "core/json_text.h"
+#include "core/names.h"
 #include "edgemill/output.h"
 #include "formats/file_writer.h"
 
@@ -33,6 +34,20 @@ void append_quoted(std::string& out, std::string_view text) {
   out += '"';
   for (const char c : text) out.append(c == '"' ? 2 : 1, c);
   out += '"';
+}
+
+// The importer would cut "price (EUR)" to "price ", and a header has no escapes.
+void check_property_names(const auto& labels) {
+  for (const auto& label : labels) {
+    for (const PropertyInfo& property : label.properties) {
+      if (property.name.find_first_of("({") == std::string::npos) continue;
+      throw DataError(Problem{.what = fmt::format("property {} of {} has a ( or a {{ in its name, which "
+                                                  "neo4j-admin would take for its own syntax",
+                                                  quote(property.name), quote(label.name)),
+                              .outcome = "No file was written.",
+                              .fix = "rename it in the job, or load the server over Bolt instead"});
+    }
+  }
 }
 
 class ImportWriter {
@@ -133,6 +148,9 @@ class ImportWriter {
 }  // namespace
 
 std::string write_neo4j_import(const Graph& graph, const fs::path& folder, const std::stop_token& stop) {
+  const GraphInfo info = graph.info();
+  check_property_names(info.vertices);
+  check_property_names(info.edges);
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) throw IoError(Problem{.file = folder, .what = "cannot create the folder: " + error.message()});

@@ -11,6 +11,7 @@
 #include "core/cast.h"
 #include "core/names.h"
 #include "formats/avro_json.h"
+#include "formats/text_input.h"
 
 namespace edgemill::avro {
 
@@ -53,11 +54,10 @@ Type scalar_type(const Node& node) {
 class Shaper {
  public:
   Shape shape(const Node& node) {
-    constexpr std::size_t most_columns = 100'000;
     constexpr std::size_t deepest = 200;
-    if (++columns_ > most_columns || open_.size() > deepest)
+    if (++columns_ > max_columns || open_.size() > deepest)
       throw UsageError(Problem{
-          .what = fmt::format("the schema unfolds to over {} columns or {} levels", most_columns, deepest)});
+          .what = fmt::format("the schema unfolds to over {} columns or {} levels", max_columns, deepest)});
     const bool is_empty = node.kind == Kind::record && node.fields.empty();
     if (is_empty || (node.kind == Kind::record && std::ranges::count(open_, &node) > 0))
       return {&node, arrow::utf8(), {}, 1, true};

@@ -18,7 +18,7 @@
 namespace edgemill::avro {
 namespace {
 
-const std::uint8_t* bytes_of(std::string_view text) {
+const std::uint8_t* unsigned_bytes(std::string_view text) {
   return reinterpret_cast<const std::uint8_t*>(text.data());
 }
 
@@ -62,7 +62,7 @@ std::string unpack_xz(std::string_view stored) {
   lzma_stream stream = LZMA_STREAM_INIT;
   const std::unique_ptr<lzma_stream, decltype(&lzma_end)> closer(&stream, lzma_end);
   if (lzma_stream_decoder(&stream, most_block_bytes, 0) != LZMA_OK) throw std::bad_alloc();
-  stream.next_in = bytes_of(stored);
+  stream.next_in = unsigned_bytes(stored);
   stream.avail_in = stored.size();
   return unpack_in_steps([&](std::uint8_t* room, std::size_t& size) {
     stream.next_out = room;
@@ -89,8 +89,9 @@ std::string unpack_snappy(std::string_view stored) {
   if (size > best_ratio * stored.size()) damaged("snappy");
   check_size(size);
   std::string out(size, '\0');
-  const auto result = open_codec("snappy")->Decompress(std::ssize(stored), bytes_of(stored), std::ssize(out),
-                                                       reinterpret_cast<std::uint8_t*>(out.data()));
+  const auto result =
+      open_codec("snappy")->Decompress(std::ssize(stored), unsigned_bytes(stored), std::ssize(out),
+                                       reinterpret_cast<std::uint8_t*>(out.data()));
   if (!result.ok() || arrow::internal::crc32(0, out.data(), size) != arrow::bit_util::FromBigEndian(checksum))
     damaged("snappy");
   return out;
@@ -142,8 +143,8 @@ std::string unpack_block(const std::string& codec, std::string_view stored) {
   if (codec == "snappy") return unpack_snappy(stored);
   const auto unpacker = require(open_codec(codec)->MakeDecompressor());
   return unpack_in_steps([&](std::uint8_t* room, std::size_t& size) {
-    const auto done =
-        unpacker->Decompress(std::ssize(stored), bytes_of(stored), static_cast<std::int64_t>(size), room);
+    const auto done = unpacker->Decompress(std::ssize(stored), unsigned_bytes(stored),
+                                           static_cast<std::int64_t>(size), room);
     if (!done.ok() || (done->bytes_read == 0 && done->bytes_written == 0 && !unpacker->IsFinished()))
       damaged(codec);
     stored.remove_prefix(done->bytes_read);
@@ -158,21 +159,22 @@ std::string pack_block(const std::string& codec, std::string_view bytes) {
   auto* room = reinterpret_cast<std::uint8_t*>(out.data());
   std::size_t size = 0;
   if (codec == "xz") {
-    if (lzma_easy_buffer_encode(1, LZMA_CHECK_CRC32, nullptr, bytes_of(bytes), bytes.size(), room, &size,
-                                out.size()) != LZMA_OK)
+    if (lzma_easy_buffer_encode(1, LZMA_CHECK_CRC32, nullptr, unsigned_bytes(bytes), bytes.size(), room,
+                                &size, out.size()) != LZMA_OK)
       throw std::bad_alloc();
   } else if (codec == "bzip2") {
     // Arrow offers this one only as a stream.
     const auto packer = require(open_codec(codec)->MakeCompressor());
     for (auto rest = bytes; !rest.empty();) {
-      const auto done =
-          require(packer->Compress(std::ssize(rest), bytes_of(rest), std::ssize(out) - size, room + size));
+      const auto done = require(
+          packer->Compress(std::ssize(rest), unsigned_bytes(rest), std::ssize(out) - size, room + size));
       rest.remove_prefix(done.bytes_read);
       size += done.bytes_written;
     }
     size += require(packer->End(std::ssize(out) - size, room + size)).bytes_written;
   } else {
-    size = require(open_codec(codec)->Compress(std::ssize(bytes), bytes_of(bytes), std::ssize(out), room));
+    size =
+        require(open_codec(codec)->Compress(std::ssize(bytes), unsigned_bytes(bytes), std::ssize(out), room));
   }
   out.resize(size);
   if (codec == "snappy")

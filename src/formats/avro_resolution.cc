@@ -9,7 +9,7 @@
 namespace edgemill::avro {
 namespace {
 
-[[noreturn]] void refuse(const std::string& what) {
+[[noreturn]] void throw_unresolved(const std::string& what) {
   throw Unresolved(Problem{.what = what, .fix = "change the reader's schema"});
 }
 
@@ -39,7 +39,7 @@ std::size_t choose_branch(const Node& writer, const Node& reader) {
   if (found == all.end())
     found = std::ranges::find_if(all, [&](const Node* b) { return is_promoted(writer.kind, b->kind); });
   if (found == all.end())
-    refuse(fmt::format("a {} was written, which the reader's union lacks", writer.name));
+    throw_unresolved(fmt::format("a {} was written, which the reader's union lacks", writer.name));
   return found - all.begin();
 }
 
@@ -61,9 +61,11 @@ void Resolver::rewrite(const Node& writer, const Node& reader, Input& input, std
     return rewrite(writer, *reader.branches[branch], input, out, depth);
   }
   if (!writer.logical.empty() && !reader.logical.empty() && writer.logical != reader.logical)
-    refuse(fmt::format("{} was written, which would be misread as {}", writer.logical, reader.logical));
+    throw_unresolved(
+        fmt::format("{} was written, which would be misread as {}", writer.logical, reader.logical));
   if (!is_same(writer, reader) && !is_promoted(writer.kind, reader.kind))
-    refuse(fmt::format("the writer's {} does not resolve to the reader's {}", writer.name, reader.name));
+    throw_unresolved(
+        fmt::format("the writer's {} does not resolve to the reader's {}", writer.name, reader.name));
   if (reader.kind == Kind::record) {
     rewrite_record(writer, reader, input, out, depth);
   } else if (reader.items != nullptr) {
@@ -80,7 +82,8 @@ void Resolver::rewrite(const Node& writer, const Node& reader, Input& input, std
     const std::string& symbol = writer.symbols[input.symbol(writer)];
     const auto found = std::ranges::find(reader.symbols, symbol);
     if (found == reader.symbols.end() && !reader.default_symbol)
-      refuse(fmt::format("the reader's {} has no symbol {} and no default", reader.name, quote(symbol)));
+      throw_unresolved(
+          fmt::format("the reader's {} has no symbol {} and no default", reader.name, quote(symbol)));
     put_long(out, found != reader.symbols.end() ? found - reader.symbols.begin()
                                                 : static_cast<std::int64_t>(*reader.default_symbol));
   } else if (writer.kind != reader.kind && reader.kind == Kind::float32) {
@@ -125,7 +128,8 @@ void Resolver::rewrite_record(const Node& writer, const Node& reader, Input& inp
   for (std::size_t i = 0; const Field& field : reader.fields) {
     const auto& value = values[i] ? values[i] : field.default_bytes;
     if (!value)
-      refuse(fmt::format("the field {} was not written, and has no default of its type", quote(field.name)));
+      throw_unresolved(
+          fmt::format("the field {} was not written, and has no default of its type", quote(field.name)));
     out += *value;
     ++i;
   }

@@ -1,6 +1,8 @@
 #include "formats/columnar.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include <arrow/api.h>
 #include <fmt/format.h>
@@ -26,6 +28,11 @@ auto guarded(const ColumnarInput& input, Step step) {
     if (std::string_view(error.what()).find("[errno ") != std::string_view::npos) {
       throw IoError(Problem{.file = input.name, .what = error.what()});
     }
+    if (std::string_view(error.what()).find(unpacking_refusal) != std::string_view::npos) {
+      throw DataError(Problem{.file = input.name,
+                              .what = std::string(unpacking_refusal),
+                              .fix = "write the file with fewer rows in each batch, row group or stripe"});
+    }
     if (input.format == ColumnarFormat::stream)
       throw DataError(Problem{.file = input.name, .what = error.what()});
     const char* format = input.format == ColumnarFormat::parquet ? "a Parquet"
@@ -45,16 +52,32 @@ auto guarded(const ColumnarInput& input, Step step) {
 }
 
 std::unique_ptr<ColumnarFile> open_columnar(const ColumnarInput& input) {
-  return guarded(input, [&] {
+  auto file = guarded(input, [&] {
     if (input.format == ColumnarFormat::stream) return open_stream(input.batches);
     if (input.format == ColumnarFormat::parquet) return open_parquet(input.file);
     if (input.format == ColumnarFormat::avro) return open_avro(input.file, input.reader_schema);
     return input.format == ColumnarFormat::orc ? open_orc(input.file) : open_ipc(input.file);
   });
+  const auto schema = guarded(input, [&] { return file->schema(); });
+  if (std::cmp_greater(schema->num_fields(), max_columns)) {
+    throw DataError(Problem{.file = input.name,
+                            .what = fmt::format("there are more than {} columns", max_columns),
+                            .fix = "write the file with only the columns that the job needs"});
+  }
+  return file;
+}
+
+// Whether lists, maps and records lie more than `levels` deep in it.
+bool is_deeper_than(const arrow::DataType& type, int levels) {
+  if (type.id() == arrow::Type::MAP)
+    return levels == 0 || is_deeper_than(*static_cast<const arrow::MapType&>(type).item_type(), levels - 1);
+  return std::ranges::any_of(type.fields(), [&](const auto& field) {
+    return levels == 0 || is_deeper_than(*field->type(), levels - 1);
+  });
 }
 
 // What all blocks of a file share.
-struct Plan {
+struct ColumnarPlan {
   ColumnarInput input;
   Caster caster;
   std::vector<std::string> names;  // of all columns of the file
@@ -65,7 +88,7 @@ struct Plan {
 
 class ColumnarRows final : public Rows {
  public:
-  ColumnarRows(std::shared_ptr<const Plan> plan, std::int64_t first_row, const ColumnarSlice& slice)
+  ColumnarRows(std::shared_ptr<const ColumnarPlan> plan, std::int64_t first_row, const ColumnarSlice& slice)
       : plan_(std::move(plan)), first_row_(first_row), stored_(slice.decode()) {
     count = slice.rows;
     for (int column = 0; column < std::ssize(plan_->names); ++column) {
@@ -100,7 +123,7 @@ class ColumnarRows final : public Rows {
   }
 
  private:
-  std::shared_ptr<const Plan> plan_;
+  std::shared_ptr<const ColumnarPlan> plan_;
   std::int64_t first_row_;
   arrow::ArrayVector stored_;
   arrow::ArrayVector shown_;
@@ -108,7 +131,7 @@ class ColumnarRows final : public Rows {
 
 class ColumnarBlock final : public Block {
  public:
-  ColumnarBlock(std::shared_ptr<const Plan> plan, std::int64_t first_row, ColumnarSlice slice)
+  ColumnarBlock(std::shared_ptr<const ColumnarPlan> plan, std::int64_t first_row, ColumnarSlice slice)
       : plan_(std::move(plan)), first_row_(first_row), slice_(std::move(slice)) {}
 
   std::unique_ptr<Rows> decode() override {
@@ -118,16 +141,16 @@ class ColumnarBlock final : public Block {
   }
 
  private:
-  std::shared_ptr<const Plan> plan_;
+  std::shared_ptr<const ColumnarPlan> plan_;
   std::int64_t first_row_;
   ColumnarSlice slice_;
 };
 
 class ColumnarReader final : public BlockReader {
  public:
-  ColumnarReader(std::unique_ptr<ColumnarFile> file, Plan plan, ShareRead progress)
+  ColumnarReader(std::unique_ptr<ColumnarFile> file, ColumnarPlan plan, ShareRead progress)
       : file_(std::move(file)),
-        plan_(std::make_shared<Plan>(std::move(plan))),
+        plan_(std::make_shared<ColumnarPlan>(std::move(plan))),
         progress_(std::move(progress)) {}
 
   std::unique_ptr<Block> next() override {
@@ -141,12 +164,12 @@ class ColumnarReader final : public BlockReader {
 
  private:
   std::unique_ptr<ColumnarFile> file_;
-  std::shared_ptr<const Plan> plan_;
+  std::shared_ptr<const ColumnarPlan> plan_;
   ShareRead progress_;
   std::int64_t next_row_ = 0;
 };
 
-int find_column(const Plan& plan, const std::string& name) {
+int find_column(const ColumnarPlan& plan, const std::string& name) {
   const auto column = find_name(plan.names, name);
   if (!column) {
     throw DataError(Problem{.file = plan.input.name,
@@ -167,7 +190,20 @@ SourceDescription describe_columnar(const ColumnarInput& input) {
   SourceDescription description;
   const auto schema = open_columnar(input)->schema();
   for (const auto& field : schema->fields()) {
-    description.columns.push_back({.name = field->name(), .type = nearest_type(*field->type())});
+    const auto note = [&](const std::string& text) {
+      description.notes.push_back(
+          fmt::format("{}: {} {}", printable(input.name), quote(field->name()), text));
+    };
+    Type type = nearest_type(*field->type());
+    if (is_deeper_than(*type, max_json_nesting)) {
+      type = arrow::utf8();
+      note(fmt::format("nests more than {} deep, so it is read as a string of JSON", max_json_nesting));
+    } else if (field->type()->id() == arrow::Type::DURATION) {
+      constexpr std::array units = {"seconds", "milliseconds", "microseconds", "nanoseconds"};
+      note(fmt::format("is a duration, and is read as a number of {}",
+                       units.at(static_cast<const arrow::DurationType&>(*field->type()).unit())));
+    }
+    description.columns.push_back({.name = field->name(), .type = type});
   }
   return description;
 }
@@ -175,7 +211,7 @@ SourceDescription describe_columnar(const ColumnarInput& input) {
 std::unique_ptr<BlockReader> read_columnar(const ColumnarInput& input, const Converter& converter,
                                            const ReadRequest& request, ShareRead progress) {
   auto file = open_columnar(input);
-  Plan plan{input, Caster(converter, convert_json), file->schema()->field_names()};
+  ColumnarPlan plan{input, Caster(converter, convert_json), file->schema()->field_names()};
   // Some writers leave a file with no columns for a part that has no rows.
   if (!plan.names.empty()) {
     for (const ColumnRequest& column : request.columns) {

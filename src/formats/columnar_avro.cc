@@ -18,7 +18,7 @@ namespace {
 using avro::ColumnBuilder, avro::CutShort, avro::Field, avro::Header, avro::Input, avro::Node, avro::Resolver,
     avro::Schema;
 
-struct Layout {
+struct ContainerLayout {
   Header header;
   Schema writer;
   std::optional<Schema> reader;
@@ -34,7 +34,7 @@ struct Stored {
 
 class BlockDecoder {
  public:
-  explicit BlockDecoder(const Layout& layout) : layout_(layout), builders_(layout.fields.size()) {
+  explicit BlockDecoder(const ContainerLayout& layout) : layout_(layout), builders_(layout.fields.size()) {
     for (const int column : layout.selected) builders_[column].emplace(*layout.fields[column].type);
   }
 
@@ -78,7 +78,7 @@ class BlockDecoder {
       builders_[i] ? builders_[i]->append(input) : input.skip(*layout_.fields[i].type);
   }
 
-  const Layout& layout_;
+  const ContainerLayout& layout_;
   std::vector<std::optional<ColumnBuilder>> builders_;
   Resolver resolver_;
   std::string rewritten_;
@@ -92,7 +92,7 @@ class AvroFile final : public ColumnarFile {
     Header header = find_header();
     const Schema writer(header.schema, "the header's schema");
     const Node& root = (reader ? *reader : writer).root();
-    layout_ = std::make_shared<Layout>(std::move(header), writer, reader, root.fields);
+    layout_ = std::make_shared<ContainerLayout>(std::move(header), writer, reader, root.fields);
     if (root.fields.empty()) layout_->fields.push_back({.name = "value", .type = &root});
   }
 
@@ -168,7 +168,7 @@ class AvroFile final : public ColumnarFile {
   std::int64_t at_ = 0;
   std::int64_t slice_bytes_ = 0;
   std::int64_t slice_rows_ = 0;
-  std::shared_ptr<Layout> layout_;
+  std::shared_ptr<ContainerLayout> layout_;
 };
 
 }  // namespace

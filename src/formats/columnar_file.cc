@@ -4,12 +4,56 @@
 #include <map>
 #include <mutex>
 
+#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 
 #include "core/arrow_status.h"
 #include "edgemill/error.h"
 
 namespace edgemill {
+namespace {
+
+thread_local std::optional<std::int64_t> bytes_of_step;
+
+class UnpackingPool final : public arrow::ProxyMemoryPool {
+ public:
+  UnpackingPool() : ProxyMemoryPool(arrow::default_memory_pool()) {}
+
+  arrow::Status Allocate(std::int64_t size, std::int64_t alignment, std::uint8_t** out) override {
+    return admit(0, size) ? ProxyMemoryPool::Allocate(size, alignment, out)
+                          : arrow::Status::Invalid(unpacking_refusal);
+  }
+
+  arrow::Status Reallocate(std::int64_t old_size, std::int64_t size, std::int64_t alignment,
+                           std::uint8_t** bytes) override {
+    return admit(old_size, size) ? ProxyMemoryPool::Reallocate(old_size, size, alignment, bytes)
+                                 : arrow::Status::Invalid(unpacking_refusal);
+  }
+
+  void Free(std::uint8_t* bytes, std::int64_t size, std::int64_t alignment) override {
+    if (bytes_of_step) *bytes_of_step -= size;
+    ProxyMemoryPool::Free(bytes, size, alignment);
+  }
+
+ private:
+  static bool admit(std::int64_t old_size, std::int64_t size) {
+    if (size > max_unpacked_bytes || bytes_of_step.value_or(0) + size - old_size > max_unpacked_bytes)
+      return false;
+    if (bytes_of_step) *bytes_of_step += size - old_size;
+    return true;
+  }
+};
+
+}  // namespace
+
+arrow::MemoryPool* unpacking_pool() {
+  static auto* const pool = new UnpackingPool;  // Arrays may outlive static objects.
+  return pool;
+}
+
+UnpackingStep::UnpackingStep() { bytes_of_step = 0; }
+
+UnpackingStep::~UnpackingStep() { bytes_of_step.reset(); }
 
 std::int64_t rows_per_block(std::int64_t block_bytes, double row_bytes, std::size_t columns) {
   // Dictionaries and run lengths can make the stored size far smaller than the decoded one.
@@ -28,8 +72,10 @@ class GroupedFile::SharedColumn {
     const std::scoped_lock lock(mutex_);
     try {
       if (!reader_ && !failure_) reader_ = open_();
-      for (; next_index_ <= index && !failure_; ++next_index_)
+      for (; next_index_ <= index && !failure_; ++next_index_) {
+        const UnpackingStep step;
         waiting_[next_index_] = require(reader_->Next());
+      }
     } catch (...) {
       failure_ = std::current_exception();
     }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include <arrow/io/type_fwd.h>
@@ -38,6 +39,21 @@ std::unique_ptr<ColumnarFile> open_ipc(const std::shared_ptr<arrow::io::RandomAc
 std::unique_ptr<ColumnarFile> open_stream(std::shared_ptr<arrow::RecordBatchReader> batches);
 std::unique_ptr<ColumnarFile> open_avro(const std::shared_ptr<arrow::io::RandomAccessFile>& file,
                                         const std::optional<avro::Schema>& reader);
+
+// Memory for what the libraries unpack, which they size by the file's word. It refuses a buffer over the
+// limit, with an error that holds `unpacking_refusal`.
+arrow::MemoryPool* unpacking_pool();
+inline constexpr std::int64_t max_unpacked_bytes = std::int64_t{1} << 30;
+inline constexpr std::string_view unpacking_refusal = "a batch or page unpacks to more than 1 GiB";
+
+// While it lives, the limit is on all that this thread takes from unpacking_pool() and has not given back.
+class UnpackingStep {
+ public:
+  UnpackingStep();
+  UnpackingStep(const UnpackingStep&) = delete;
+  UnpackingStep& operator=(const UnpackingStep&) = delete;
+  ~UnpackingStep();
+};
 
 // How many rows make a block, given the stored size of a row's selected columns.
 std::int64_t rows_per_block(std::int64_t block_bytes, double row_bytes, std::size_t columns);

@@ -73,6 +73,7 @@ class IpcFile final : public ColumnarFile {
     auto options = arrow::ipc::IpcReadOptions::Defaults();
     options.included_fields = columns;
     options.use_threads = false;
+    options.memory_pool = unpacking_pool();
     options.ensure_alignment = arrow::ipc::Alignment::kDataTypeSpecificAlignment;
     const std::string magic = require(file_->ReadAt(0, std::min<std::int64_t>(bytes_, 4)))->ToString();
     if (magic == "FEA1") throw DataError(Problem{.what = "Feather version 1 is not Arrow IPC"});
@@ -89,6 +90,7 @@ class IpcFile final : public ColumnarFile {
 
   bool read_batch() {
     batch_ = nullptr;
+    const UnpackingStep step;
     if (stream_) {
       batch_ = require(stream_reader_->Next());
       if (!batch_ && require(stream_->Tell()) < bytes_) {

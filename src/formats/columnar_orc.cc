@@ -15,7 +15,7 @@ namespace {
 class OrcFile final : public GroupedFile {
  public:
   explicit OrcFile(const std::shared_ptr<arrow::io::RandomAccessFile>& file)
-      : reader_(require(arrow::adapters::orc::ORCFileReader::Open(file, arrow::default_memory_pool()))),
+      : reader_(require(arrow::adapters::orc::ORCFileReader::Open(file, unpacking_pool()))),
         schema_(require(reader_->ReadSchema())) {}
 
   std::shared_ptr<arrow::Schema> schema() const override { return schema_; }

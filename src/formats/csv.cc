@@ -122,6 +122,20 @@ void doubt_decimal_point(SourceColumn& column, TextCells sample, const Spelling&
       R"(with thousands_mark: ".")";
 }
 
+// What an exporting program did to a column that would otherwise load unseen as other values. Empty if
+// nothing.
+std::string export_artefact(const SourceColumn& column, TextCells sample, bool has_nulls) {
+  const auto is_whole = [](std::string_view cell) { return cell.ends_with(".0"); };
+  if (has_nulls && column.type->id() == arrow::Type::DOUBLE && std::ranges::all_of(sample, is_whole)) {
+    return fmt::format(
+        "has gaps and numbers such as {}, which is how pandas writes integers with gaps; "
+        "if they are ids or integers, export the column as Int64",
+        quote(sample.front()));
+  }
+  if (std::ranges::count(sample, "\\N") == 0) return "";
+  return R"(holds \N, which databases write for null; if it means that, add null_values: ['\N'] to the source)";
+}
+
 }  // namespace
 
 std::vector<Problem> check_csv_options(const SourceSpec& spec) {
@@ -183,7 +197,13 @@ SourceDescription describe_csv(TextInput& input, const SourceSpec& spec,
     }
     SourceColumn& column =
         description.columns.emplace_back(infer_column(layout.names[i], sample, plan->converter));
-    if (layout.dialect.delimiter == ";") doubt_decimal_point(column, sample, spec.spelling);
+    if (layout.dialect.delimiter.starts_with(';')) doubt_decimal_point(column, sample, spec.spelling);
+    const bool has_gaps = texts.null_count() > std::ssize(rows->faults);
+    if (const std::string artefact = export_artefact(column, sample, has_gaps);
+        !artefact.empty() && find_name(expected, column.name)) {
+      description.notes.push_back(
+          fmt::format("{}: {} {}", printable(plan->file), quote(column.name), artefact));
+    }
   }
   return description;
 }

@@ -18,7 +18,6 @@ namespace edgemill {
 namespace {
 
 constexpr std::size_t sample_bytes = 64 << 10;
-constexpr std::size_t most_columns = 100'000;
 
 // UTF-16 and UTF-32 text is full of NULs. A stray one costs nothing.
 void reject_wide_text(CsvWindow& window) {
@@ -81,7 +80,8 @@ class LayoutReader {
           other == usual[0] || spec_.quote == std::string{other} || spec_.comment.starts_with(other);
       if (spec_.delimiter.empty() && !stated && !is_taken) delimiters.push_back({other});
     }
-    const Reading reading = best_reading(delimiters);
+    Reading reading = best_reading(delimiters);
+    if (spec_.delimiter.empty()) take_spaces_into_delimiter(reading);
     layout_.dialect = reading.dialect;
     if (spec_.delimiter.empty() && reading.dialect.delimiter != usual) {
       note(fmt::format("cells are separated by {}", quote(reading.dialect.delimiter)));
@@ -128,6 +128,20 @@ class LayoutReader {
     }
   }
 
+  // For a file typed as `a, b, c`. Kept as text, the spaces would stop the ids in later columns from
+  // matching.
+  void take_spaces_into_delimiter(Reading& reading) const {
+    if (reading.rows.size() < reading.header.row + 2) return;
+    const SampleRow& first = reading.rows[reading.header.row];
+    if (!first.has_padded_cell) return;
+    Reading spaced = read_with(reading.dialect.delimiter + ' ');
+    const std::size_t width = spec_.header.empty() ? first.cells.size() : spec_.header.size();
+    const auto fits = [&](const SampleRow& row) { return row.cells.size() == width; };
+    const auto table = std::span(spaced.rows).subspan(spaced.header.row);
+    if (width > 1 && table.size() > 1 && table[0].text == first.text && std::ranges::all_of(table, fits))
+      reading = std::move(spaced);
+  }
+
   void read_columns(const Reading& reading) {
     const SampleRow& first = reading.rows[reading.header.row];
     layout_.header_line = line_of(first);
@@ -135,8 +149,8 @@ class LayoutReader {
     if (!spec_.header.empty()) {
       has_header = std::ranges::equal(first.cells, spec_.header, {}, fold_name, fold_name);
       if (has_header) note(fmt::format("line {} repeats the declared header and is no row", line_of(first)));
-    } else if (first.cells.size() > most_columns) {
-      fail(first, fmt::format("there are more than {} columns", most_columns),
+    } else if (first.cells.size() > max_columns) {
+      fail(first, fmt::format("there are more than {} columns", max_columns),
            "check the source's format and delimiter");
     } else if (has_header) {
       check_header(reading);
@@ -149,7 +163,7 @@ class LayoutReader {
     const auto rows = std::span(reading.rows).subspan(reading.header.row + (has_header ? 1 : 0));
     if (spec_.header.empty()) name_columns(first, has_header, rows);
     find_padding(spec_.header.empty() ? first.cells.size() : spec_.header.size(), rows);
-    note_spaces(first, rows);
+    note_blanks(rows);
     if (!has_header) return;
     layout_.header_text = first.text;
     window_.skip(first.text.end() - sample_.begin() + 1);
@@ -221,17 +235,13 @@ class LayoutReader {
     note("the empty cells at the end of each row are ignored");
   }
 
-  void note_spaces(const SampleRow& first, std::span<const SampleRow> rows) {
-    CsvDialect spaced = layout_.dialect;
-    spaced.delimiter += ' ';
-    if (layout_.names.size() < 2 || rows.empty() || !spec_.delimiter.empty()) return;
-    const std::vector<SampleRow> again =
-        sample_rows({first.text.begin(), rows.back().text.end() + 1}, spaced);
-    const auto fits = [&](const SampleRow& row) { return row.cells.size() == layout_.names.size(); };
-    if (again.empty() || !std::ranges::all_of(again, fits)) return;
-    layout_.has_spaced_delimiters = true;
-    note(fmt::format("a space follows each delimiter and is kept as text; delimiter: {} drops it",
-                     quote(spaced.delimiter)));
+  void note_blanks(std::span<const SampleRow> rows) {
+    const auto count = static_cast<std::size_t>(std::ranges::count_if(rows, &SampleRow::has_padded_cell));
+    if (count == 0 || 2 * count < rows.size()) return;
+    note(
+        fmt::format("spaces around cells, as on line {}, stay in strings and ids; "
+                    "rules: record.apply('su.trim') in a mapping drops them",
+                    line_of(*std::ranges::find_if(rows, &SampleRow::has_padded_cell))));
   }
 
   std::int64_t line_of(const SampleRow& row) const {

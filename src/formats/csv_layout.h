@@ -19,7 +19,6 @@ struct CsvLayout {
   std::string header_text;         // empty if the file has no header row
   std::int64_t header_line = 0;    // of the header, or else of the first row
   bool names_are_made_up = false;
-  bool has_spaced_delimiters = false;  // a space follows every delimiter of the first rows
   std::vector<std::string> notes;
 };
 

@@ -8,6 +8,7 @@
 #include "core/names.h"
 #include "core/parse_number.h"
 #include "formats/csv_records.h"
+#include "formats/text_input.h"
 
 namespace edgemill {
 namespace {
@@ -124,12 +125,16 @@ std::vector<SampleRow> sample_rows(std::string_view text, const CsvDialect& dial
     if (!rows.empty()) row.follows_gap = count_lines({rows.back().text.end(), row.text.begin()}) > 1;
     const auto stray = std::ranges::lower_bound(tokens.after_quotes, row.text.data() - text.data());
     row.has_text_after_quote = stray != tokens.after_quotes.end() && text.begin() + *stray < row.text.end();
-    for (std::int32_t cell = records.first_cell(record); cell < records.first_cell(record + 1); ++cell) {
+    const std::int32_t first = records.first_cell(record);
+    const std::int32_t width = std::min(records.width(record), static_cast<std::int32_t>(max_columns) + 1);
+    for (std::int32_t cell = first; cell < first + width; ++cell) {
       std::string store;
       const std::string_view raw = records.raw_cell(cell);
-      if (row.cells.emplace_back(trim_blanks(records.is_quoted(raw) ? records.unquote(raw, store) : raw))
-              .empty())
-        continue;
+      const bool is_quoted = records.is_quoted(raw);
+      const std::string& value =
+          row.cells.emplace_back(trim_blanks(is_quoted ? records.unquote(raw, store) : raw));
+      if (value.empty()) continue;
+      row.has_padded_cell |= !is_quoted && value.size() < raw.size();
       ++row.filled;
       row.used = row.cells.size();
     }

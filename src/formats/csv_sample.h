@@ -12,11 +12,12 @@ namespace edgemill {
 
 struct SampleRow {
   std::string_view text;
-  std::vector<std::string> cells;  // unquoted, with no blanks around them
+  std::vector<std::string> cells;  // unquoted, with no blanks around them; at most max_columns + 1
   std::size_t filled = 0;          // how many cells are not empty
   std::size_t used = 0;            // how many there are up to the last of those
   bool follows_gap = false;        // an empty row or a comment lies above it
   bool has_text_after_quote = false;
+  bool has_padded_cell = false;  // blanks lie around an unquoted value
 };
 
 // The first rows that are whole, as views of the text.

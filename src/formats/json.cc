@@ -20,7 +20,9 @@ JsonIndex parse_row(JsonTree& tree, std::string_view text, const std::vector<std
   const JsonKind kind = tree[parsed.root].kind;
   if (kind == JsonKind::object) return parsed.root;
   if (!parsed.fault.empty()) {
-    fault.what = "this is not valid JSON: " + parsed.fault;
+    const bool is_past_limit = parsed.fault.find(" more than ") != std::string::npos;
+    fault.what = (is_past_limit ? "this JSON is past a limit: " : "this is not valid JSON: ") + parsed.fault;
+    if (is_past_limit) fault.fix = "split it into smaller or flatter rows";
     if (parsed.fault.ends_with("UTF-8"))
       fault.fix = "declare the file's encoding, such as encoding: Windows-1252";
   } else if (kind != JsonKind::array || header.empty()) {
@@ -122,7 +124,10 @@ std::unique_ptr<BlockReader> read_json(std::unique_ptr<TextInput> input,
     plan.names.push_back(column.name);
     plan.types.push_back(column.type);
   }
-  return std::make_unique<JsonReader>(std::move(input), std::move(plan), request.block_bytes);
+  // A short row still fills every column.
+  const std::int64_t block_bytes =
+      std::min(request.block_bytes, max_record_bytes / (std::ssize(plan.names) + 1));
+  return std::make_unique<JsonReader>(std::move(input), std::move(plan), block_bytes);
 }
 
 void JsonSample::add(std::unique_ptr<TextInput> input) {
@@ -146,6 +151,7 @@ void JsonSample::add(std::unique_ptr<TextInput> input) {
     }
   }
   if (bytes_ > 0) ++files_;
+  last_file_ = cutter.name();
   notes_.insert(notes_.end(), cutter.notes().begin(), cutter.notes().end());
 }
 
@@ -153,7 +159,14 @@ bool JsonSample::is_full() const { return bytes_ >= sampled_bytes || files_ >= s
 
 SourceDescription JsonSample::describe(const Converter& converter) const {
   if (rows_.empty() && first_fault_) throw DataError(*first_fault_);
-  return {.columns = infer_json_columns(tree_, rows_, converter), .open_ended = true, .notes = notes_};
+  auto columns = infer_json_columns(tree_, rows_, converter);
+  if (!columns) {
+    throw DataError(Problem{
+        .file = last_file_,
+        .what = fmt::format("the rows have more than {} different keys", max_json_columns),
+        .fix = "if the keys are data, such as ids, write a row for each, as with: jq -c 'to_entries[]'"});
+  }
+  return {.columns = std::move(*columns), .open_ended = true, .notes = notes_};
 }
 
 }  // namespace edgemill

@@ -33,6 +33,7 @@ class JsonSample {
  private:
   std::vector<std::string> header_;
   std::vector<std::string> expected_;
+  std::string last_file_;
   JsonTree tree_;
   std::vector<JsonIndex> rows_;
   std::size_t files_ = 0;

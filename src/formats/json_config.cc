@@ -12,17 +12,53 @@
 #include "edgemill/error.h"
 
 namespace edgemill {
+namespace {
+
+// Copying a value recurses, and adding a key searches those before it. The parser's own callback could check
+// as much, but makes a long array of objects quadratic.
+class ShapeCheck : public nlohmann::detail::json_sax_acceptor<Json> {
+ public:
+  explicit ShapeCheck(std::string file) : file_(std::move(file)) {}
+
+  bool start_object(std::size_t) { return open(); }
+  bool start_array(std::size_t) { return open(); }
+  bool end_object() { return close(); }
+  bool end_array() { return close(); }
+
+  bool key(std::string&) {
+    constexpr int most_keys = 10'000;
+    if (++keys_.back() > most_keys) refuse(fmt::format("an object has more than {} keys", most_keys));
+    return true;
+  }
+
+ private:
+  bool open() {
+    constexpr std::size_t deepest = 100;
+    if (keys_.size() == deepest) refuse(fmt::format("values are nested more than {} deep", deepest));
+    keys_.push_back(0);
+    return true;
+  }
+
+  bool close() {
+    keys_.pop_back();
+    return true;
+  }
+
+  [[noreturn]] void refuse(std::string what) const {
+    throw UsageError(Problem{.file = file_, .what = std::move(what)});
+  }
+
+  std::string file_;
+  std::vector<int> keys_;  // of each open value
+};
+
+}  // namespace
 
 Config::Config(const std::filesystem::path& file, const std::string& text) : file_(file) {
-  constexpr int deepest = 100;
-  const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
-    if (depth > deepest)
-      throw UsageError(
-          Problem{.file = file_, .what = fmt::format("values are nested more than {} deep", deepest)});
-    return true;
-  };
   try {
-    root_ = std::make_shared<Json>(Json::parse(text, limit_depth, true, true));
+    ShapeCheck check(file_);
+    Json::sax_parse(text, &check, Json::input_format_t::json, true, true);
+    root_ = std::make_shared<Json>(Json::parse(text, nullptr, true, true));
     value_ = root_.get();
   } catch (const Json::parse_error& error) {
     // The parser's own message quotes the text, which may be a password.

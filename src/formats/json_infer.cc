@@ -41,9 +41,11 @@ class Inference {
  public:
   Inference(const JsonTree& tree, const Converter& converter) : tree_(tree), converter_(converter) {}
 
-  std::vector<SourceColumn> columns(const Values& objects) const {
+  std::optional<std::vector<SourceColumn>> columns(const Values& objects) const {
+    auto members = members_of(objects, max_json_columns);
+    if (!members) return std::nullopt;
     std::vector<SourceColumn> result;
-    for (Member& member : members_of(objects)) result.push_back(column(member.key, std::move(member.values)));
+    for (Member& member : *members) result.push_back(column(member.key, std::move(member.values)));
     return result;
   }
 
@@ -53,12 +55,14 @@ class Inference {
     Values values;
   };
 
-  // Keys that differ in letter case or padding are one member, unless some object has both.
-  std::vector<Member> members_of(const Values& objects) const {
+  // Keys that differ in letter case or padding are one member, unless some object has both. Nothing if there
+  // are more than `most`.
+  std::optional<std::vector<Member>> members_of(const Values& objects, std::size_t most) const {
     std::unordered_map<std::string, bool> has_rivals;
     for (const JsonIndex object : objects) {
       std::unordered_map<std::string, std::string_view> spellings;
       tree_.for_each_child(object, [&](JsonIndex child) {
+        if (has_rivals.size() > most) return;
         const auto [place, is_new] = spellings.try_emplace(fold_name(tree_[child].key), tree_[child].key);
         has_rivals[place->first] |= place->second != tree_[child].key;
       });
@@ -67,6 +71,7 @@ class Inference {
     std::unordered_map<std::string, std::size_t> places;
     for (const JsonIndex object : objects) {
       tree_.for_each_child(object, [&](JsonIndex child) {
+        if (members.size() > most) return;
         const std::string_view key = tree_[child].key;
         const std::string folded = fold_name(key);
         const auto [place, is_new] =
@@ -75,7 +80,7 @@ class Inference {
         members[place->second].values.push_back(child);
       });
     }
-    return members;
+    return members.size() > most ? std::nullopt : std::optional(std::move(members));
   }
 
   Values children_of(const Values& parents) const {
@@ -119,14 +124,15 @@ class Inference {
   }
 
   Type object_type(const Values& objects) const {
-    std::vector<Member> members = members_of(objects);
-    const bool keys_are_data = std::ranges::all_of(
-        members, [](const Member& member) { return !member.key.empty() && is_digit(member.key.front()); });
-    if (keys_are_data || members.size() > most_record_fields) {
+    auto members = members_of(objects, most_record_fields);
+    const auto is_data = [](const Member& member) {
+      return !member.key.empty() && is_digit(member.key.front());
+    };
+    if (!members || std::ranges::all_of(*members, is_data)) {
       return arrow::map(arrow::utf8(), column("", children_of(objects)).type);
     }
     arrow::FieldVector fields;
-    for (Member& member : members) {
+    for (Member& member : *members) {
       SourceColumn field = column(member.key, std::move(member.values));
       fields.push_back(arrow::field(std::move(field.name), field.type));
     }
@@ -139,8 +145,9 @@ class Inference {
 
 }  // namespace
 
-std::vector<SourceColumn> infer_json_columns(const JsonTree& tree, const std::vector<JsonIndex>& objects,
-                                             const Converter& converter) {
+std::optional<std::vector<SourceColumn>> infer_json_columns(const JsonTree& tree,
+                                                            const std::vector<JsonIndex>& objects,
+                                                            const Converter& converter) {
   return Inference(tree, converter).columns(objects);
 }
 

@@ -126,7 +126,7 @@ void JsonCutter::choose_layout(const std::vector<std::string>& wanted, bool arra
 }
 
 void JsonCutter::enter_wrapper(std::size_t length, const std::vector<std::string>& wanted) {
-  if (pending().front() != '{' || pending().find('[') == not_found) return;
+  if (pending().front() != '{') return;
   buffer_.append(json_padding, ' ');
   const std::string_view rows = find_wrapped_rows(pending().substr(0, length), wanted, name(), notes_);
   if (rows.empty()) return;

@@ -12,6 +12,9 @@ namespace {
 namespace ondemand = simdjson::ondemand;
 static_assert(json_padding >= simdjson::SIMDJSON_PADDING);
 
+// Each takes 40 bytes here, and may take two in the text.
+constexpr JsonIndex most_json_values = 10'000'000;
+
 bool is_blank(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 
 bool is_number(std::string_view token) {
@@ -45,6 +48,7 @@ std::string explain(simdjson::error_code error) {
     case simdjson::UNESCAPED_CHARS: return "a string holds a raw tab, line break or control character";
     case simdjson::STRING_ERROR: return "a string has an invalid backslash escape";
     case simdjson::DEPTH_ERROR: return fmt::format("values nest more than {} deep", max_json_nesting);
+    case simdjson::CAPACITY: return fmt::format("it holds more than {} values", most_json_values);
     case simdjson::INCOMPLETE_ARRAY_OR_OBJECT: return "it does not end with its closing bracket";
     case simdjson::TRAILING_CONTENT: return "more text follows the first value";
     default: return "a comma, colon, bracket or double quote is missing or out of place";
@@ -55,7 +59,7 @@ std::string explain(simdjson::error_code error) {
 
 class JsonTree::Builder {
  public:
-  explicit Builder(JsonTree& tree) : tree_(tree) {}
+  explicit Builder(JsonTree& tree) : tree_(tree), first_(tree.size()) {}
 
   // The text is an array or an object. Returns the fault, if any.
   std::string add_container(std::string_view text) {
@@ -77,6 +81,7 @@ class JsonTree::Builder {
     const std::string_view token = trim_json(value.raw_json_token());
     if (token.empty()) return simdjson::TAPE_ERROR;
     const JsonIndex index = tree_.size();
+    if (index - first_ == most_json_values) return simdjson::CAPACITY;
     JsonValue& added = tree_.values_.emplace_back(JsonValue{key, token, index + 1});
     end_of_token_ = token.end();
     if (token.front() == '"') {
@@ -134,6 +139,7 @@ class JsonTree::Builder {
   }
 
   JsonTree& tree_;
+  JsonIndex first_;
   const char* end_of_token_ = nullptr;
   std::string_view bad_token_;
 };
@@ -144,6 +150,8 @@ JsonTree::Parsed JsonTree::parse(std::string_view text) {
   const bool is_scalar = !text.starts_with('{') && !text.starts_with('[');
   if (is_scalar) text = keep(fmt::format("[{}]", text), json_padding);
   const JsonIndex first = size();
+  // Growing a vector this large would hold it twice, while pages that are only reserved cost nothing.
+  if (text.size() > 8 << 20) reserve(first + std::min<std::size_t>(text.size() / 2 + 1, most_json_values));
   std::string fault = Builder(*this).add_container(text);
   if (fault.empty() && is_scalar && size() != first + 2) fault = "it is not one value";
   if (fault.empty()) return {.root = is_scalar ? first + 1 : first};

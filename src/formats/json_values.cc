@@ -10,6 +10,7 @@
 #include "core/arrow_status.h"
 #include "core/names.h"
 #include "core/nested_arrays.h"
+#include "formats/json_infer.h"
 
 namespace edgemill {
 namespace {
@@ -36,6 +37,7 @@ class KeyMatcher {
   // Most objects have the keys of the one before, in the same order.
   const Match& match(std::size_t position, std::string_view key) {
     if (position < recent_.size() && recent_[position].key == key) return recent_[position];
+    position = std::min(position, max_json_columns);
     if (position == recent_.size()) recent_.emplace_back();
     Match& found = recent_[position];
     found.key = key;

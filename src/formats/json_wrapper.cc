@@ -42,6 +42,20 @@ bool overlap(const Names& a, const Names& b) {
   return std::ranges::any_of(a, [&](const std::string& name) { return b.contains(name); });
 }
 
+// Whether the object is a table written column by column, as {"a": {"0": 1}, "b": {"0": 2}} or {"a": [1, 2],
+// "b": [3, 4]}.
+bool is_by_columns(const JsonTree& tree, JsonIndex object) {
+  std::size_t columns = 0;
+  bool are_alike = true;
+  tree.for_each_child(object, [&](JsonIndex member) {
+    const JsonIndex size = tree[member].end - member;
+    ++columns;
+    are_alike = are_alike && size > 1 && size == tree[object + 1].end - (object + 1) &&
+                tree[member + 1].kind < JsonKind::array && tree[member + 1].key == tree[object + 2].key;
+  });
+  return are_alike && columns > 1;
+}
+
 }  // namespace
 
 std::string_view find_wrapped_rows(std::string_view object, const std::vector<std::string>& wanted,
@@ -50,6 +64,13 @@ std::string_view find_wrapped_rows(std::string_view object, const std::vector<st
   const JsonIndex root = tree.parse(object).root;
   std::vector<Candidate> candidates;
   find_arrays_of_objects(tree, root, "", candidates);
+  if (is_by_columns(tree, root)) {
+    notes.push_back(
+        fmt::format("{}: its one object is read as one row, but looks like a table written by columns; "
+                    R"(write an object for each row, as pandas does with orient="records")",
+                    printable(file)));
+  }
+  if (candidates.empty()) return {};
   Names names;
   for (const std::string& name : wanted) {
     names.insert(fold_name(name));

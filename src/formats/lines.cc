@@ -42,6 +42,7 @@ class LineCutter {
                                 .what = fmt::format("the line has over {} MiB", max_record_bytes >> 20),
                                 .fix = "check that the file is text"});
       const std::size_t kept = text.size();
+      bytes = std::min<std::size_t>(bytes, max_record_bytes + 2 - kept);
       text.resize(kept + bytes);
       text.resize(kept + input_->read(std::span(text).subspan(kept)));
       if (text.size() < kept + bytes) break;
@@ -70,10 +71,14 @@ struct Layout {
         names(spec.header) {}
 
   // False if a quote is not closed at the end of its cell. `unquoted` keeps the cells that had to be
-  // rewritten.
+  // rewritten. Past max_columns, the rest of the line is one cell.
   bool split(std::string_view line, std::vector<std::string_view>& cells,
              std::deque<std::string>& unquoted) const {
     for (cells.clear();; line.remove_prefix(delimiter.size())) {
+      if (cells.size() == max_columns) {
+        cells.push_back(line);
+        return true;
+      }
       if (quote.empty() || !line.starts_with(quote)) {
         line.remove_prefix(cells.emplace_back(line.substr(0, line.find(delimiter))).size());
       } else {
@@ -138,6 +143,9 @@ class LineRows final : public Rows {
     if (!is_whole) {
       faults.push_back({count, -1, "a quote is not closed at the end of its cell",
                         "write a quote in a cell twice, and keep each row on one line"});
+    } else if (row_.size() > max_columns) {
+      faults.push_back({count, -1, fmt::format("the row has more than {} cells", max_columns),
+                        "check the source's delimiter"});
     } else if (row_.size() > width) {
       faults.push_back({count, -1,
                         fmt::format("the row has {} cells, but the header has {}", row_.size(), width),
@@ -228,6 +236,12 @@ class LineReader final : public BlockReader {
     std::deque<std::string> unquoted;
     layout_->split(take_line(rest), cells, unquoted);
     while (cells.size() > std::max<std::size_t>(names().size(), 1) && cells.back().empty()) cells.pop_back();
+    if (names().empty() && cells.size() > max_columns) {
+      throw DataError(Problem{.file = lines_.name(),
+                              .line = 1,
+                              .what = fmt::format("there are more than {} columns", max_columns),
+                              .fix = "check the source's format and delimiter"});
+    }
     if (names().empty()) layout_->names.assign(cells.begin(), cells.end());
     if (!std::ranges::equal(cells, names())) return;
     text_.erase(0, text_.size() - rest.size());

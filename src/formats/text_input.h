@@ -11,6 +11,8 @@ namespace edgemill {
 
 // The longest record that a text format accepts.
 inline constexpr std::int64_t max_record_bytes = std::int64_t{64} << 20;
+// The widest file of any format.
+inline constexpr std::size_t max_columns = 100'000;
 
 // The bytes of one file: decompressed, recoded to UTF-8, and with no byte order mark. Bytes that are
 // invalid in the declared encoding arrive as invalid UTF-8, so they cost only their row.

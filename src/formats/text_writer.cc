@@ -1,8 +1,10 @@
 // The formats that have a line for each row. Slices of the table are formatted on all threads and written
 // in order.
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <functional>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -20,7 +22,7 @@
 namespace edgemill {
 namespace {
 
-using Batch = std::shared_ptr<arrow::RecordBatch>;
+using BatchPointer = std::shared_ptr<arrow::RecordBatch>;
 
 // A table in slices small enough for their text to stay in cache.
 class Slices {
@@ -28,16 +30,16 @@ class Slices {
   explicit Slices(arrow::RecordBatchReader& table) : table_(table) {}
 
   // The slices that hold the first rows, which next() will give too.
-  const std::deque<Batch>& peek(std::int64_t rows) {
+  const std::deque<BatchPointer>& peek(std::int64_t rows) {
     while (rows_read_ < rows && !ended_) read_batch();
     return waiting_;
   }
 
   // Null at the end.
-  Batch next() {
+  BatchPointer next() {
     while (waiting_.empty() && !ended_) read_batch();
     if (waiting_.empty()) return nullptr;
-    Batch slice = std::move(waiting_.front());
+    BatchPointer slice = std::move(waiting_.front());
     waiting_.pop_front();
     return slice;
   }
@@ -47,7 +49,7 @@ class Slices {
  private:
   void read_batch() {
     constexpr std::int64_t slice_rows = 4096;
-    const Batch batch = require(table_.Next());
+    const BatchPointer batch = require(table_.Next());
     ended_ = batch == nullptr;
     if (ended_) return;
     for (std::int64_t row = 0; row < batch->num_rows(); row += slice_rows) {
@@ -57,7 +59,7 @@ class Slices {
   }
 
   arrow::RecordBatchReader& table_;
-  std::deque<Batch> waiting_;
+  std::deque<BatchPointer> waiting_;
   std::int64_t rows_read_ = 0;
   bool ended_ = false;
 };
@@ -66,11 +68,11 @@ std::int64_t write_lines(Slices& slices, FileWriter& file, std::vector<std::stri
                          const RowFormat& format) {
   const bool is_terminal = file.is_terminal();
   const auto read = [&](tbb::flow_control& control) {
-    Batch slice = slices.next();
+    BatchPointer slice = slices.next();
     if (!slice) control.stop();
     return slice;
   };
-  const auto format_slice = [&](const Batch& slice) {
+  const auto format_slice = [&](const BatchPointer& slice) {
     const arrow::ArrayVector& columns = slice->columns();
     std::string text;
     for (std::int64_t row = 0; row < slice->num_rows(); ++row) {
@@ -88,22 +90,30 @@ std::int64_t write_lines(Slices& slices, FileWriter& file, std::vector<std::stri
     end_line(line, 0, is_terminal);
     write(line);
   }
-  tbb::parallel_pipeline(4 * tbb::this_task_arena::max_concurrency(),
-                         tbb::make_filter<void, Batch>(tbb::filter_mode::serial_in_order, read) &
-                             tbb::make_filter<Batch, std::string>(tbb::filter_mode::parallel, format_slice) &
-                             tbb::make_filter<std::string, void>(tbb::filter_mode::serial_in_order, write));
+  tbb::parallel_pipeline(
+      4 * tbb::this_task_arena::max_concurrency(),
+      tbb::make_filter<void, BatchPointer>(tbb::filter_mode::serial_in_order, read) &
+          tbb::make_filter<BatchPointer, std::string>(tbb::filter_mode::parallel, format_slice) &
+          tbb::make_filter<std::string, void>(tbb::filter_mode::serial_in_order, write));
   return slices.rows_read();
 }
 
-bool holds_text(const arrow::Array& array, std::int64_t row) {
-  if (array.type_id() != arrow::Type::DENSE_UNION) return arrow::is_base_binary_like(array.type_id());
-  const auto& choice = static_cast<const arrow::DenseUnionArray&>(array);
-  return arrow::is_base_binary_like(choice.type()->field(choice.child_id(row))->type()->id());
+bool is_number_or_time(const arrow::DataType& type) {
+  return arrow::is_primitive(type.id()) || arrow::is_decimal(type.id());
 }
 
+bool holds_text(const arrow::Array& array, std::int64_t row) {
+  if (array.type_id() != arrow::Type::DENSE_UNION) return !is_number_or_time(*array.type());
+  const auto& choice = static_cast<const arrow::DenseUnionArray&>(array);
+  return !is_number_or_time(*choice.type()->field(choice.child_id(row))->type());
+}
+
+// Spreadsheets in East Asia take the full-width signs for the plain ones.
 bool starts_like_formula(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(' ');
-  return first < text.size() && std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos;
+  static constexpr std::array signs = {"=",  "+",      "-",      "@",      "\t",    "\r",
+                                       "\n", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"};
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return std::ranges::any_of(signs, [&](const char* sign) { return text.starts_with(sign); });
 }
 
 // Turns the text from `start` on into a cell. Semicolons and tabs are quoted too, since spreadsheets and
@@ -153,13 +163,13 @@ struct AlignedColumn {
 
 void append_aligned(std::string& out, const std::vector<AlignedColumn>& columns,
                     const std::function<std::string(int column)>& cell) {
-  std::size_t blanks = 0;
+  std::size_t padding_blanks = 0;
   for (int i = 0; i < std::ssize(columns); ++i) {
     const std::string text = cell(i);
     const std::size_t padding = columns[i].width - std::min(columns[i].width, display_width(text));
-    if (columns[i].is_number) blanks += padding;
-    if (!text.empty()) out.append(std::exchange(blanks, 0), ' ').append(text);
-    blanks += 2 + (columns[i].is_number ? 0 : padding);
+    if (columns[i].is_number) padding_blanks += padding;
+    if (!text.empty()) out.append(std::exchange(padding_blanks, 0), ' ').append(text);
+    padding_blanks += 2 + (columns[i].is_number ? 0 : padding);
   }
 }
 
@@ -176,7 +186,7 @@ std::int64_t write_aligned(arrow::RecordBatchReader& table, FileWriter& file) {
     const arrow::Type::type type = schema->field(column)->type()->id();
     std::size_t width = display_width(name(column));
     std::int64_t measured = 0;
-    for (const Batch& slice : slices.peek(measured_rows)) {
+    for (const BatchPointer& slice : slices.peek(measured_rows)) {
       const auto array = slice->column(column);
       for (std::int64_t row = 0; row < array->length() && measured < measured_rows; ++row, ++measured) {
         width = std::max(width, std::min(widest_padding, display_width(shown_value(*array, row))));
@@ -193,7 +203,13 @@ std::int64_t write_aligned(arrow::RecordBatchReader& table, FileWriter& file) {
 }
 
 void end_line(std::string& text, std::size_t line_start, bool is_terminal) {
-  if (is_terminal) text.replace(line_start, std::string::npos, printable(text.substr(line_start)));
+  if (is_terminal) {
+    const std::string line = text.substr(line_start);
+    text.resize(line_start);
+    // A tab does no harm, and may be the delimiter.
+    for (const auto part : std::views::split(line, '\t'))
+      text.append(part.begin() == line.begin() ? "" : "\t").append(printable({part.begin(), part.end()}));
+  }
   text += '\n';
 }
 
@@ -218,8 +234,7 @@ RowFormat csv_format(const CsvStyle& style) {
       append_text(out, column, row);
       if (out.size() == start && column.IsNull(row)) {
         out += style.null_value;
-      } else if (may_split_numbers ||
-                 !(arrow::is_primitive(column.type_id()) || arrow::is_decimal(column.type_id()))) {
+      } else if (may_split_numbers || !is_number_or_time(*column.type())) {
         make_csv_cell(out, start, style, holds_text(column, row));
       }
     }

@@ -4,10 +4,12 @@
 #include "job/yaml_text.h"
 
 #include <algorithm>
+#include <map>
 #include <sstream>
 #include <vector>
 
 #include <arrow/util/utf8.h>
+#include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
@@ -92,34 +94,92 @@ void refuse_tab_indents(const std::vector<std::string_view>& lines, const std::s
   }
 }
 
-struct DocumentFinder : YAML::EventHandler {
-  int line = 0;
+constexpr std::size_t deepest_yaml = 64;
 
-  void OnDocumentStart(const YAML::Mark& mark) override { line = mark.line + 1; }
-  void OnDocumentEnd() override {}
-  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
-  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
-  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
-  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t,
-                       YAML::EmitterStyle::value) override {}
-  void OnSequenceEnd() override {}
-  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {
-  }
-  void OnMapEnd() override {}
-};
-
-// YAML::Load ignores whatever follows the first document, and YAML::LoadAll never returns from a stray comma.
-void refuse_more_documents(const std::string& text, const std::string& file) {
-  std::istringstream input(text);
-  YAML::Parser parser(input);
-  DocumentFinder finder;
-  parser.HandleNextDocument(finder);
-  if (!parser.HandleNextDocument(finder)) return;
+[[noreturn]] void refuse_depth(const std::string& file, std::int64_t line) {
   throw UsageError(Problem{.file = file,
-                           .line = finder.line,
-                           .what = "there is text after the end of the job",
-                           .fix = "remove any --- or stray sign, and indent the top keys alike"});
+                           .line = line,
+                           .what = fmt::format("values nest more than {} deep", deepest_yaml),
+                           .fix = "look for brackets that are not closed"});
 }
+
+// The parser holds all the brackets that are open on a line before it reports one. Those in a rule or in
+// quotes are counted too, so this leaves room for them.
+void refuse_open_brackets(const std::vector<std::string_view>& lines, const std::string& file) {
+  constexpr int most_open = 10'000;
+  int open = 0;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    for (const char c : lines[i]) {
+      if ((c == '[' || c == '{') && ++open > most_open) refuse_depth(file, static_cast<std::int64_t>(i + 1));
+      if ((c == ']' || c == '}') && open > 0) --open;
+    }
+  }
+}
+
+// Measures documents, with each alias as large as what it stands for, before any memory goes on their nodes.
+class Surveyor final : public YAML::EventHandler {
+ public:
+  explicit Surveyor(std::string file) : file_(std::move(file)) {}
+
+  int document_line() const { return document_line_; }
+
+  void OnDocumentStart(const YAML::Mark& mark) override { document_line_ = mark.line + 1; }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t) override { add(mark, {1, 0}); }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(mark, anchored_[anchor]); }
+  void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                const std::string& text) override {
+    add(mark, anchored_[anchor] = {1, text.size()});
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value) override {
+    open(mark, anchor);
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value) override {
+    open(mark, anchor);
+  }
+  void OnMapEnd() override { close(); }
+
+ private:
+  struct Size {
+    std::size_t values = 1;
+    std::size_t bytes = 0;
+  };
+
+  void add(const YAML::Mark& mark, Size size) {
+    constexpr std::size_t most_values = 500'000;
+    constexpr std::size_t most_bytes = 16 << 20;
+    total_.values += size.values;
+    total_.bytes += size.bytes;
+    if (total_.values <= most_values && total_.bytes <= most_bytes) return;
+    throw UsageError(
+        Problem{.file = file_,
+                .line = mark.line + 1,
+                .what = fmt::format("with its aliases written out, the job has more than {} values or {} MiB",
+                                    most_values, most_bytes >> 20),
+                .fix = "split it into several jobs"});
+  }
+
+  void open(const YAML::Mark& mark, YAML::anchor_t anchor) {
+    if (open_.size() == deepest_yaml) refuse_depth(file_, mark.line + 1);
+    open_.emplace_back(anchor, total_);
+    add(mark, {});
+  }
+
+  void close() {
+    const auto [anchor, before] = open_.back();
+    anchored_[anchor] = {total_.values - before.values, total_.bytes - before.bytes};
+    open_.pop_back();
+  }
+
+  std::string file_;
+  int document_line_ = 0;
+  Size total_{0, 0};
+  std::map<YAML::anchor_t, Size> anchored_;
+  std::vector<std::pair<YAML::anchor_t, Size>> open_;  // each with the total before it
+};
 
 std::string syntax_fix(const std::string& message) {
   if (message.starts_with(YAML::ErrorMsg::INVALID_ESCAPE) || message == YAML::ErrorMsg::INVALID_HEX) {
@@ -146,9 +206,14 @@ YAML::Node parse_yaml(std::string_view text, const std::string& file) {
                              .fix = "save it as UTF-8"});
   }
   refuse_tab_indents(lines, file);
+  refuse_open_brackets(lines, file);
 
   const std::string input = masked(text) + '\n';
   try {
+    std::istringstream stream(input);
+    YAML::Parser parser(stream);
+    Surveyor surveyor(file);
+    parser.HandleNextDocument(surveyor);
     const YAML::Node root = YAML::Load(input);
     if (!root.IsMap()) {
       throw UsageError(
@@ -156,7 +221,14 @@ YAML::Node parse_yaml(std::string_view text, const std::string& file) {
                   .what = root.IsNull() ? "the job is empty" : "this is not a job: it has no YAML keys",
                   .fix = "`edgemill init FILE...` writes a job for your data files"});
     }
-    refuse_more_documents(input, file);
+    // YAML::Load ignores whatever follows the first document, and YAML::LoadAll never returns from a stray
+    // comma.
+    if (parser.HandleNextDocument(surveyor)) {
+      throw UsageError(Problem{.file = file,
+                               .line = surveyor.document_line(),
+                               .what = "there is text after the end of the job",
+                               .fix = "remove any --- or stray sign, and indent the top keys alike"});
+    }
     return root;
   } catch (const YAML::Exception& error) {
     // The line itself is not shown, since it may hold a password.

@@ -16,6 +16,7 @@ namespace edgemill::job {
 namespace {
 
 constexpr std::size_t most_merged_maps = 100;
+constexpr std::size_t most_mistakes = 1000;
 
 bool is_unquoted(const YAML::Node& node) { return node.IsScalar() && node.Tag() == "?"; }
 
@@ -58,7 +59,7 @@ bool Value::is_null_word() const { return is_unquoted(node_) && scalar_text(node
 void Value::mistake(std::string what, std::string fix) const {
   // An alias shows one node in several places, but its mistake is made once.
   const auto is_same = [&](const Problem& other) { return other.line == line_ && other.what == what; };
-  if (std::ranges::any_of(context_->mistakes, is_same)) return;
+  if (context_->mistakes.size() >= most_mistakes || std::ranges::any_of(context_->mistakes, is_same)) return;
   context_->mistakes.push_back(
       {.file = context_->file, .line = line_, .what = std::move(what), .fix = std::move(fix)});
 }

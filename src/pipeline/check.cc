@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::int64_t preview_block_bytes = 64 << 10;
 constexpr std::int64_t most_rows_tried = 10'000;
-constexpr std::size_t rejects_shown = 3;
+constexpr std::size_t rejects_previewed = 3;
 
 class Preview {
  public:
@@ -46,7 +46,7 @@ class Preview {
         add(rows);
         tried += rows.row_counts().read;
         for (RejectedRow& row : rows.rejected_rows()) {
-          if (preview.rejects.size() < rejects_shown) preview.rejects.push_back(std::move(row.problem));
+          if (preview.rejects.size() < rejects_previewed) preview.rejects.push_back(std::move(row.problem));
         }
       }
     }

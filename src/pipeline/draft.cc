@@ -26,7 +26,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> names_of(const std::vector<const Column*>& columns) {
+std::vector<std::string> column_names(const std::vector<const Column*>& columns) {
   std::vector<std::string> names(columns.size());
   std::ranges::transform(columns, names.begin(), &Column::name);
   return names;
@@ -120,7 +120,7 @@ class DraftWriter {
 
   void write_properties(const DraftMapping& mapping) {
     line(mapping.properties.empty() ? "    properties: {}" : "    properties:");
-    std::vector<std::string> taken = names_of(mapping.properties);
+    std::vector<std::string> taken = column_names(mapping.properties);
     for (const Column* column : mapping.properties) {
       if (!column->ambiguity.empty()) {
         doubt("      ", fmt::format("{} in {} is left as text: {}", quote(column->name),
@@ -138,7 +138,7 @@ class DraftWriter {
   }
 
   void write_vertices(const DraftMapping& mapping) {
-    const std::vector<std::string> id = names_of(mapping.references[0].id);
+    const std::vector<std::string> id = column_names(mapping.references[0].id);
     write_start(mapping);
     line("    id: " + one_or_list(id));
     line("    id_type: " + id_type(mapping.label));
@@ -149,7 +149,8 @@ class DraftWriter {
 
   void write_end(std::string_view key, const Reference& end) {
     const bool is_listed = std::ranges::count(graph_.vertices, end.label, &DraftMapping::label) > 0;
-    line(fmt::format("    {}: {{label: {}, id: {}{}", key, scalar(end.label), one_or_list(names_of(end.id)),
+    line(fmt::format("    {}: {{label: {}, id: {}{}", key, scalar(end.label),
+                     one_or_list(column_names(end.id)),
                      is_listed ? "}" : ", id_type: " + id_type(end.label) + "}  # created as they are met"));
   }
 
@@ -163,7 +164,7 @@ class DraftWriter {
     write_properties(mapping);
     draft_.mappings.push_back(fmt::format(
         "edges {} from {}: {} ({}) -> {} ({})", mapping.label, mapping.sample->spec.name, from.label,
-        fmt::join(names_of(from.id), ", "), to.label, fmt::join(names_of(to.id), ", ")));
+        fmt::join(column_names(from.id), ", "), to.label, fmt::join(column_names(to.id), ", ")));
   }
 
   const DraftGraph& graph_;

@@ -69,9 +69,7 @@ void probe_delimited(TextInput& text, FileFormat format, ProbedFile& file) {
   const CsvLayout layout = read_layout(window, delimited, {});
   if (layout.dialect.delimiter != (format == FileFormat::tsv ? "\t" : ","))
     spec.delimiter = layout.dialect.delimiter;
-  // Kept as text, the spaces would stop the ids in later columns from matching.
-  if (layout.has_spaced_delimiters) {
-    spec.delimiter = layout.dialect.delimiter + ' ';
+  if (layout.dialect.delimiter.size() > 1 && layout.dialect.delimiter.ends_with(' ')) {
     file.source.notes.push_back(fmt::format("{}: a space follows each delimiter, and is taken for part of it",
                                             printable(text.name())));
   }

@@ -23,6 +23,20 @@ class Findings {
   void mistake(int line, std::string what, std::string fix) {
     add({.file = file_, .line = line, .what = std::move(what), .fix = std::move(fix)});
   }
+  // Runs a step whose UsageError is a mistake on that line of the job.
+  template <class Action>
+  bool attempt(int line, const std::string& subject, Action action) {
+    try {
+      action();
+      return true;
+    } catch (const UsageError& error) {
+      for (const Problem& problem : error.problems()) {
+        const std::string file = problem.file.empty() ? "" : problem.file + ": ";
+        mistake(line, subject + file + problem.what, problem.fix);
+      }
+      return false;
+    }
+  }
   // Any thread may call this one.
   void note(const std::string& text) {
     const std::scoped_lock lock(noting_);

@@ -6,7 +6,7 @@
 
 #include "connectors/sql/address.h"
 #include "core/json_text.h"
-#include "core/schema.h"
+#include "core/target.h"
 #include "job/update_names.h"
 
 namespace edgemill::pipeline {
@@ -134,9 +134,7 @@ bool JobMapping::doubles_rows() const {
 }
 
 bool JobMapping::accumulates() const {
-  return std::ranges::any_of(spec->updates, [](const UpdateSpec& update) {
-    return update.strategy == Update::sum || update.strategy == Update::append;
-  });
+  return std::ranges::any_of(spec->updates, is_accumulating, &UpdateSpec::strategy);
 }
 
 std::vector<JobMapping> list_mappings(const Job& job) {

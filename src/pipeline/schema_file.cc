@@ -8,6 +8,7 @@
 #include "core/small_file.h"
 #include "core/types.h"
 #include "edgemill/schema.h"
+#include "formats/xml_file.h"
 #include "job/read_values.h"
 #include "job/yaml_text.h"
 #include "pipeline/draft_yaml.h"
@@ -87,13 +88,10 @@ GraphSchema read_yaml(const std::string& text, const std::string& file) {
 
 class XmlReader {
  public:
-  XmlReader(const std::string& text, const std::string& file) : text_(text), file_(file) {}
+  explicit XmlReader(const std::filesystem::path& file) : file_(file) {}
 
   GraphSchema read() const {
-    pugi::xml_document document;
-    if (const auto parsed = document.load_buffer(text_.data(), text_.size()); !parsed)
-      refuse(parsed.offset, fmt::format("this is not XML: {}", parsed.description()));
-    const pugi::xml_node root = children(document, {"schema"}).at(0);
+    const pugi::xml_node root = children(file_.root().parent(), {"schema"}).at(0);
     GraphSchema schema{.source = root.attribute("source").value(),
                        .is_sampled = root.attribute("sampled").as_bool()};
     for (const pugi::xml_node node : children(root, {"vertex", "edge"})) {
@@ -116,25 +114,18 @@ class XmlReader {
   }
 
  private:
-  [[noreturn]] void refuse(std::ptrdiff_t offset, std::string what, std::string fix = "") const {
-    throw UsageError(Problem{.file = file_,
-                             .line = std::ranges::count(text_.substr(0, offset), '\n') + 1,
-                             .what = std::move(what),
-                             .fix = std::move(fix)});
-  }
-
   std::vector<pugi::xml_node> children(pugi::xml_node parent, const std::vector<std::string>& known) const {
     for (const pugi::xml_node child : parent) {
       if (std::ranges::count(known, child.name()) == 0)
-        refuse(child.offset_debug(), fmt::format("<{}> does not belong here", child.name()),
-               suggest(child.name(), known, "elements"));
+        file_.refuse(child.offset_debug(), fmt::format("<{}> does not belong here", child.name()),
+                     suggest(child.name(), known, "elements"));
     }
     return {parent.begin(), parent.end()};
   }
 
   std::string required(pugi::xml_node node, const char* name) const {
     if (*node.attribute(name).value() == '\0')
-      refuse(node.offset_debug(), fmt::format("<{}> has no {}", node.name(), name));
+      file_.refuse(node.offset_debug(), fmt::format("<{}> has no {}", node.name(), name));
     return node.attribute(name).value();
   }
 
@@ -148,8 +139,7 @@ class XmlReader {
     return label;
   }
 
-  const std::string& text_;
-  const std::string& file_;
+  XmlFile file_;
 };
 
 }  // namespace
@@ -201,7 +191,7 @@ GraphSchema read_schema(const std::filesystem::path& file) {
   const std::string text = read_small_file(file);
   const std::size_t start = text.find_first_not_of(" \t\r\n\uFEFF");
   GraphSchema schema =
-      start != std::string::npos && text[start] == '<' ? XmlReader(text, file).read() : read_yaml(text, file);
+      start != std::string::npos && text[start] == '<' ? XmlReader(file).read() : read_yaml(text, file);
   std::vector<Problem> mistakes;
   const auto check_types = [&](const auto& label) {
     for (const auto& [name, type] : label.properties) {

@@ -1,4 +1,4 @@
-// What a cluster runs for a load; see core/cluster.h. Of the options, only threads, memory and stop count.
+// What a cluster runs for a load. api/front_end.h has the contracts.
 #pragma once
 
 #include "core/cluster.h"
@@ -6,8 +6,6 @@
 
 namespace edgemill::pipeline {
 
-// One result or, if the tasks have receivers, a batch for each. The job is the driver's, with an absolute
-// folder. It throws only where another try may help.
 std::vector<std::string> run_task(const Job& job, std::string_view common, std::string_view task,
                                   const LoadOptions& options);
 

@@ -12,7 +12,7 @@ namespace query {
 
 std::vector<std::string_view> tokens_of(std::string_view text) {
   static const RE2 next(
-      R"((?s)\s+|\xEF\xBB\xBF|--[^\n]*|/\*.*?\*/|(/\*.*|'(?:[^']|'')*'?|"(?:[^"]|"")*"?|`[^`]*`?|\[[^\]]*\]?|[\w$\x80-\xFF]+|.))",
+      R"((?s)\s+|\xEF\xBB\xBF|--[^\n]*|/\*.*?\*/|(/\*.*|'(?:[^']|'')*'?|"(?:[^"]|"")*"?|`(?:[^`]|``)*`?|\[[^\]]*\]?|[\w$\x80-\xFF]+|.))",
       RE2::Latin1);
   std::vector<std::string_view> tokens;
   for (std::string_view token; RE2::Consume(&text, next, &token);) {
@@ -25,7 +25,7 @@ std::string unquoted(std::string_view token) {
   if (token.size() < 2 || std::string_view("\"'`[").find(token[0]) == std::string_view::npos)
     return std::string(token);
   std::string name(token.substr(1, token.size() - 2));
-  if (token[0] == '"') RE2::GlobalReplace(&name, "\"\"", "\"");
+  if (const std::string mark(1, token[0]); mark != "[") RE2::GlobalReplace(&name, mark + mark, mark);
   return name;
 }
 

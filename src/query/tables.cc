@@ -26,6 +26,10 @@ std::vector<TableName> named(std::vector<TableName> tables, const std::string& t
   return tables;
 }
 
+std::string as_typed(const std::string& name) {
+  return RE2::FullMatch(name, R"([\pL_][\pL\w]*)") ? name : sql_name(name);
+}
+
 }  // namespace
 
 Tables::Tables(SqlOptions options) : graph_(std::move(options.graph)) {
@@ -84,11 +88,12 @@ TableName Tables::find(const std::string& text) {
   const std::vector<TableName> found = candidates(text);
   if (found.size() == 1) return found[0];
   std::vector<std::string> names;
-  for (const TableName& table : found.empty() ? list() : found)
-    names.push_back(found.empty() && text.find('.') == std::string::npos ? table.name : table.full());
+  for (const TableName& table : found) names.push_back(as_typed(table.schema) + '.' + as_typed(table.name));
   if (!found.empty())
     throw UsageError(Problem{.what = "several tables are named " + quote(text),
                              .fix = fmt::format("write {}", fmt::join(names, " or "))});
+  for (const TableName& table : list())
+    names.push_back(text.find('.') == std::string::npos ? table.name : table.full());
   throw UsageError(Problem{.what = "there is no table " + quote(text),
                            .fix = !names.empty() ? suggest(text, names, "tables")
                                   : catalog_     ? catalog_->advice()

@@ -22,7 +22,7 @@ constexpr auto tens = [] {
   return powers;
 }();
 
-[[noreturn]] void overflow() {
+[[noreturn]] void decimal_overflow() {
   throw RowError{"a decimal result needs more than 38 digits",
                  "round its parts with nu.round(x, PLACES), or compute with nu.toDouble(x)"};
 }
@@ -30,7 +30,7 @@ constexpr auto tens = [] {
 Int128 magnitude(Int128 number) { return number < 0 ? -number : number; }
 
 Decimal checked(Int128 digits, int scale) {
-  if (digits >= tens[most_digits] || digits <= -tens[most_digits] || scale > most_places) overflow();
+  if (digits >= tens[most_digits] || digits <= -tens[most_digits] || scale > most_places) decimal_overflow();
   return {digits, scale};
 }
 
@@ -42,11 +42,11 @@ std::optional<Int128> shifted(Int128 digits, int places) {
 
 Int128 at_scale(const Decimal& number, int scale) {
   const auto digits = shifted(number.digits, scale - number.scale);
-  if (!digits) overflow();
+  if (!digits) decimal_overflow();
   return *digits;
 }
 
-arrow::Decimal256 widen(Int128 number) {
+arrow::Decimal256 to_256_bits(Int128 number) {
   return {arrow::BasicDecimal256(
       arrow::BasicDecimal128(static_cast<std::int64_t>(number >> 64), static_cast<std::uint64_t>(number)))};
 }
@@ -69,7 +69,7 @@ bool rounds_away(Rounding rounding, bool is_negative, bool is_odd, int against_h
   }
 }
 
-int order(Int128 left, Int128 right) { return (left > right ? 1 : 0) - (left < right ? 1 : 0); }
+int order_of_digits(Int128 left, Int128 right) { return (left > right ? 1 : 0) - (left < right ? 1 : 0); }
 
 }  // namespace
 
@@ -82,7 +82,7 @@ Decimal Decimal::of(const Value& decimal) {
 Decimal Decimal::of(double number) {
   if (std::isnan(number)) return {};
   const auto parsed = parse(fmt::format("{}", number));
-  if (!parsed) overflow();
+  if (!parsed) decimal_overflow();
   return parsed->scale == 0 && std::abs(number) < 1e7 ? parsed->rounded(1, Rounding::down) : *parsed;
 }
 
@@ -135,7 +135,7 @@ Decimal Decimal::rounded(int places, Rounding rounding) const {
   const int cut = scale - places;
   Int128 kept = cut > most_digits ? 0 : digits / tens[cut];
   const Int128 rest = magnitude(cut > most_digits ? digits : digits - kept * tens[cut]);
-  const int against_half = cut > most_digits ? -1 : order(rest, tens[cut] / 2);
+  const int against_half = cut > most_digits ? -1 : order_of_digits(rest, tens[cut] / 2);
   if (rest != 0 && rounds_away(rounding, digits < 0, kept % 2 != 0, against_half))
     kept += digits < 0 ? -1 : 1;
   return places >= 0 ? Decimal{kept, places} : Decimal{at_scale({kept, places}, 0), 0};
@@ -158,7 +158,7 @@ Decimal Decimal::trimmed(int least_scale) const {
 Decimal Decimal::operator+(const Decimal& other) const {
   const int places = std::max(scale, other.scale);
   Int128 sum = 0;
-  if (__builtin_add_overflow(at_scale(*this, places), at_scale(other, places), &sum)) overflow();
+  if (__builtin_add_overflow(at_scale(*this, places), at_scale(other, places), &sum)) decimal_overflow();
   return checked(sum, places);
 }
 
@@ -167,8 +167,9 @@ Decimal Decimal::operator*(const Decimal& other) const {
   const int excess = count_digits(digits) + count_digits(other.digits) - most_digits;
   if (excess <= 0) return checked(digits * other.digits, places);
   // A product with a quotient is often this long. Only places are given up, never whole digits.
-  if (excess > places) overflow();
-  return checked(narrow((widen(digits) * widen(other.digits)).ReduceScaleBy(excess)), places - excess);
+  if (excess > places) decimal_overflow();
+  return checked(narrow((to_256_bits(digits) * to_256_bits(other.digits)).ReduceScaleBy(excess)),
+                 places - excess);
 }
 
 Decimal Decimal::operator/(const Decimal& other) const {
@@ -179,7 +180,7 @@ Decimal Decimal::operator/(const Decimal& other) const {
   // A digit or two more than are kept. A remainder nudges the last of them off an exact half.
   const int shift = std::max(precision + 1 + count_digits(other.digits) - count_digits(digits), 0);
   const auto [quotient, rest] =
-      *arrow::Decimal256(widen(digits).IncreaseScaleBy(shift)).Divide(widen(other.digits));
+      *arrow::Decimal256(to_256_bits(digits).IncreaseScaleBy(shift)).Divide(to_256_bits(other.digits));
   Decimal result{narrow(quotient), scale - other.scale + shift};
   if (rest != 0 && result.digits % 5 == 0) result.digits += result.digits < 0 ? -1 : 1;
   result = result.rounded(result.scale - (count_digits(result.digits) - precision), Rounding::half_even);
@@ -196,7 +197,9 @@ int Decimal::compare(const Decimal& other) const {
   const int places = std::max(scale, other.scale);
   const auto left = shifted(digits, places - scale);
   const auto right = shifted(other.digits, places - other.scale);
-  return !left ? order(digits, 0) : !right ? order(0, other.digits) : order(*left, *right);
+  return !left    ? order_of_digits(digits, 0)
+         : !right ? order_of_digits(0, other.digits)
+                  : order_of_digits(*left, *right);
 }
 
 }  // namespace edgemill::rules

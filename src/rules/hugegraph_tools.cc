@@ -22,7 +22,7 @@ Text trimmed(Text text) {
   return text;
 }
 
-[[noreturn]] void refuse(Text text, Text column, Text type) {
+[[noreturn]] void refuse_cell(Text text, Text column, Text type) {
   throw RowError{fmt::format("cannot read {} in {} as {}", quote(text), quote(column), type),
                  "mend it or, if it means no value, add it to the mapping's null_values"};
 }
@@ -41,7 +41,7 @@ Value read_integer(Budget& /*budget*/, Text text, Text column) {
   if (read_whole(text, number)) return Value::of(std::int64_t{number});
   // Past 2^63 they wrap around, as Java's unsigned ones do.
   if (sizeof(T) == 8 && read_whole(text, wide)) return Value::of(static_cast<std::int64_t>(wide));
-  refuse(text, column, sizeof(T) == 1 ? "BYTE" : sizeof(T) == 4 ? "INT" : "LONG");
+  refuse_cell(text, column, sizeof(T) == 1 ? "BYTE" : sizeof(T) == 4 ? "INT" : "LONG");
 }
 
 Value read_real(Budget& /*budget*/, Text text, Text column) {
@@ -49,7 +49,7 @@ Value read_real(Budget& /*budget*/, Text text, Text column) {
       R"([-+]?(?:NaN|Infinity|(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|0[xX][[:xdigit:].]+[pP][-+]?\d+)[fFdD]?))");
   double number = 0;
   if (read_whole(text, number) && std::isfinite(number)) return Value::of(number);
-  if (!RE2::FullMatch(text, java)) refuse(text, column, "a number");
+  if (!RE2::FullMatch(text, java)) refuse_cell(text, column, "a number");
   return Value::of(std::strtod(std::string(text).c_str(), nullptr));
 }
 
@@ -61,7 +61,7 @@ Value read_boolean(Budget& /*budget*/, Text text, Text column) {
   const std::string word = fold_name(text);
   const bool is_true = word == "true" || word == "1" || word == "yes" || word == "y";
   if (!is_true && word != "false" && word != "0" && word != "no" && word != "n")
-    refuse(text, column, "BOOLEAN");
+    refuse_cell(text, column, "BOOLEAN");
   return Value::of(is_true);
 }
 
@@ -73,7 +73,7 @@ Value read_uuid(Budget& budget, Text text, Text column) {
   std::array<Text, 5> part;
   if (!RE2::FullMatch(text, text.find('-') == Text::npos ? digits : groups, part.data(), &part[1], &part[2],
                       &part[3], &part[4]))
-    refuse(text, column, "UUID");
+    refuse_cell(text, column, "UUID");
   return Value::of(budget.keep(fold_name(
       fmt::format("{:0>8}-{:0>4}-{:0>4}-{:0>4}-{:0>12}", part[0], part[1], part[2], part[3], part[4]))));
 }
@@ -153,7 +153,7 @@ class DatePatterns {
         continue;
       }
     }
-    refuse(text, column, "a DATE of the formats " + written_);
+    refuse_cell(text, column, "a DATE of the formats " + written_);
   }
 
  private:
@@ -194,7 +194,7 @@ class ListFormat {
                                : nlohmann::json();
         array.is_array()) {
       for (const nlohmann::json& item : array) {
-        if (item.is_structured() || item.is_null()) refuse(text, column, "a list of plain values");
+        if (item.is_structured() || item.is_null()) refuse_cell(text, column, "a list of plain values");
         items.push_back(Value::of(budget.keep(item.is_string() ? item.get<std::string>() : item.dump())));
       }
     } else if (!text.empty()) {
@@ -202,7 +202,7 @@ class ListFormat {
         throw RowError{fmt::format("cannot split {} in {}", quote(text), quote(column)),
                        "give the input a list_format"};
       if (text.size() < start_.size() + end_.size() || !text.starts_with(start_) || !text.ends_with(end_))
-        refuse(text, column, fmt::format("a list between {} and {}", quote(start_), quote(end_)));
+        refuse_cell(text, column, fmt::format("a list between {} and {}", quote(start_), quote(end_)));
       text = text.substr(start_.size(), text.size() - start_.size() - end_.size());
       for (std::size_t from = 0, to = 0; to != Text::npos; from = to + delimiter_.size()) {
         to = text.find(delimiter_, from);

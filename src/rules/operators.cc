@@ -53,7 +53,7 @@ Decimal on_decimals(char sign, const Decimal& left, const Decimal& right) {
   }
 }
 
-Text join(Budget& budget, const Value& left, const Value& right) {
+Text concatenate(Budget& budget, const Value& left, const Value& right) {
   const Text first = to_text(left, budget);
   const Text second = to_text(right, budget);
   const auto room = budget.allocate<char>(first.size() + second.size());
@@ -69,7 +69,7 @@ double as_real(const Value& number) {
 template <char Sign>
 [[gnu::noinline]] Value compute_slowly(Budget& budget, const Value& left, const Value& right) {
   if (Sign == '+' && (left.kind == Kind::text || right.kind == Kind::text))
-    return Value::of(join(budget, left, right));
+    return Value::of(concatenate(budget, left, right));
   if (left.kind == Kind::decimal || right.kind == Kind::decimal)
     return on_decimals(Sign, to_decimal(left), to_decimal(right)).keep(budget);
   const Value first = to_number(left);
@@ -238,7 +238,8 @@ void define_operators(Definitions& all) {
     return number.kind == Kind::real ? Value::of(-number.real)
                                      : Value::of(on_integers<'-'>(0, number.integer));
   });
-  all.add("`", [](Budget& budget, Nullable left, Nullable right) { return join(budget, left, right); });
+  all.add("`",
+          [](Budget& budget, Nullable left, Nullable right) { return concatenate(budget, left, right); });
   define_comparisons(all);
   define_bits(all);
 }

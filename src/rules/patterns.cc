@@ -93,7 +93,7 @@ Text replace(Budget& budget, Text text, const Pattern& pattern, Text by, bool is
 }
 
 // As in Java: at most `limit` parts if that is above zero, and at zero no empty ones at the end.
-Value split(Budget& budget, Text text, const Pattern& pattern, std::int64_t limit) {
+Value split_by_pattern(Budget& budget, Text text, const Pattern& pattern, std::int64_t limit) {
   std::vector<Text> parts;
   Text rest = text;
   if (!text.empty() && limit != 1) {
@@ -157,10 +157,11 @@ void define_patterns(Definitions& all) {
   all.add(".replaceFirst", [](Budget& budget, Text text, const Pattern& pattern, Text by) {
     return replace(budget, text, pattern, by, false);
   });
-  all.add(".split", texts,
-          [](Budget& budget, Text text, const Pattern& pattern) { return split(budget, text, pattern, 0); });
+  all.add(".split", texts, [](Budget& budget, Text text, const Pattern& pattern) {
+    return split_by_pattern(budget, text, pattern, 0);
+  });
   all.add(".split", texts, [](Budget& budget, Text text, const Pattern& pattern, std::int64_t limit) {
-    return split(budget, text, pattern, limit);
+    return split_by_pattern(budget, text, pattern, limit);
   });
   for (const std::string name : {"matches", "replaceAll", "replaceFirst", "split"})
     all.alias("re." + name, '.' + name);

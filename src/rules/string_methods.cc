@@ -9,7 +9,7 @@
 namespace edgemill::rules {
 namespace {
 
-Text substring(Text text, std::int64_t from, std::optional<std::int64_t> to) {
+Text strict_substring(Text text, std::int64_t from, std::optional<std::int64_t> to) {
   const std::int64_t length = count_characters(text);
   const std::int64_t end = to.value_or(length);
   if (from >= 0 && from <= end && end <= length)
@@ -36,11 +36,12 @@ void define_string_methods(Definitions& all) {
   all.add(".strip", [](Text text) { return strip(text); });
   all.add(".toUpperCase", [](Budget& budget, Text text) { return to_upper(text, budget); });
   all.add(".toLowerCase", [](Budget& budget, Text text) { return to_lower(text, budget); });
-  all.add(".substring", [](Text text, std::int64_t from) { return substring(text, from, std::nullopt); });
   all.add(".substring",
-          [](Text text, std::int64_t from, std::int64_t to) { return substring(text, from, to); });
+          [](Text text, std::int64_t from) { return strict_substring(text, from, std::nullopt); });
+  all.add(".substring",
+          [](Text text, std::int64_t from, std::int64_t to) { return strict_substring(text, from, to); });
   all.add(".charAt", [](Text text, std::int64_t index) {
-    return substring(text, index, std::min(index, INT64_MAX - 1) + 1);
+    return strict_substring(text, index, std::min(index, INT64_MAX - 1) + 1);
   });
   all.add(".indexOf", [](Text text, Text part) { return index_at(text, find_text(text, part)); });
   all.add(".indexOf", [](Text text, Text part, std::int64_t from) {

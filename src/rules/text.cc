@@ -52,7 +52,7 @@ Text change_case(Text text, Budget& budget) {
 }
 
 // In lower case. A capital starts a word after a small letter, or before one, as in HTTPStatus.
-std::vector<std::string> split_words(Text name) {
+std::vector<std::string> words_of_name(Text name) {
   std::vector<std::string> words(1);
   for (std::size_t i = 0; i < name.size(); ++i) {
     const char c = name[i];
@@ -153,9 +153,9 @@ Text replace_all(Text text, Text part, Text by, Budget& budget) {
   return budget.keep(out.append(text));
 }
 
-Text repeat(Text text, std::int64_t times, Budget& budget) {
+Text repeat(Text text, std::int64_t copies, Budget& budget) {
   const auto room =
-      budget.allocate<char>(text.size() * std::clamp<std::int64_t>(times, 0, Budget::most_bytes + 1));
+      budget.allocate<char>(text.size() * std::clamp<std::int64_t>(copies, 0, Budget::most_bytes + 1));
   for (auto next = room.begin(); next != room.end();) next = std::ranges::copy(text, next).out;
   return {room.data(), room.size()};
 }
@@ -169,7 +169,7 @@ Value list_of_texts(const std::vector<Text>& texts, Budget& budget) {
 std::string to_camel_case(Text name) {
   std::string result(name.substr(0, name.find_first_not_of('_')));
   const std::size_t start = result.size();
-  for (std::string& word : split_words(name)) {
+  for (std::string& word : words_of_name(name)) {
     if (result.size() > start && is_lower(word[0])) word[0] ^= 0x20;
     result += word;
   }
@@ -179,7 +179,7 @@ std::string to_camel_case(Text name) {
 std::string to_snake_case(Text name) {
   std::string result(name.substr(0, name.find_first_not_of('_')));
   const std::size_t start = result.size();
-  for (const std::string& word : split_words(name)) result += (result.size() > start ? "_" : "") + word;
+  for (const std::string& word : words_of_name(name)) result += (result.size() > start ? "_" : "") + word;
   return result;
 }
 

@@ -57,7 +57,7 @@ void define_part(Definitions& all, const std::string& name, Part /*of_local_time
   all.add(name, [](Time time, const Zone& zone) -> std::int64_t { return Part()(zone.local(time)); });
 }
 
-void define_parts(Definitions& all) {
+void define_time_parts(Definitions& all) {
   using Date = chrono::year_month_day;
   define_part(all, "du.year",
               [](std::int64_t local) { return static_cast<int>(Date(day_of(local)).year()); });
@@ -72,7 +72,7 @@ void define_parts(Definitions& all) {
   define_part(all, "du.second", [](std::int64_t local) { return within_day(local) / second % 60; });
 }
 
-void define_conversions(Definitions& all) {
+void define_time_conversions(Definitions& all) {
   using TimeOrText = Of<times | kinds(Kind::text)>;
   const Typing date = returns(Kind::date);
   const Typing timestamp = returns(Kind::timestamp);
@@ -110,8 +110,8 @@ void define_conversions(Definitions& all) {
 }  // namespace
 
 void define_time_tools(Definitions& all) {
-  define_conversions(all);
-  define_parts(all);
+  define_time_conversions(all);
+  define_time_parts(all);
   define_unit<second>(all, "Seconds", "secondsBetween");
   define_unit<minute>(all, "Minutes", "minutesBetween");
   define_unit<hour>(all, "Hours", "hoursBetween");

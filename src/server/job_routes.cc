@@ -2,9 +2,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "edgemill/load.h"
+#include "api/front_end.h"
 #include "edgemill/version.h"
-#include "pipeline/job_mapping.h"
 #include "server/json_values.h"
 
 namespace edgemill::server {
@@ -36,17 +35,13 @@ Json outline_job(const Workspace& workspace, const Request& request) {
   for (const SourceSpec& source : job.sources)
     outline["sources"].push_back(
         {{"name", source.name}, {"line", source.line}, {"url", source.url}, {"client", source.client}});
-  for (const pipeline::JobMapping& mapping : pipeline::list_mappings(job)) {
-    Json ends = Json::array();
-    for (const VertexRef* end : mapping.ends) ends.push_back(end->label);
+  for (const MappingOutline& mapping : outline_mappings(job)) {
     outline["mappings"].push_back({{"name", mapping.name},
-                                   {"kind", mapping.table != nullptr  ? "tables"
-                                            : mapping.edge != nullptr ? "edges"
-                                                                      : "vertices"},
+                                   {"kind", mapping.kind},
                                    {"label", mapping.label},
-                                   {"source", mapping.spec->source},
-                                   {"ends", ends},
-                                   {"line", mapping.spec->line}});
+                                   {"source", mapping.source},
+                                   {"ends", mapping.ends},
+                                   {"line", mapping.line}});
   }
   return outline;
 }

@@ -9,9 +9,8 @@
 
 #include <fmt/chrono.h>
 
+#include "api/front_end.h"
 #include "core/stopwatch.h"
-#include "edgemill/load.h"
-#include "pipeline/job_mapping.h"
 #include "server/json_values.h"
 
 namespace edgemill::server {
@@ -21,8 +20,7 @@ class Run {
  public:
   Run(std::int64_t id, const Workspace& workspace, Job job, LoadOptions options)
       : id_(id), workspace_(workspace), job_(std::move(job)), options_(std::move(options)) {
-    for (const pipeline::JobMapping& mapping : pipeline::list_mappings(job_))
-      mappings_.push_back({mapping.name});
+    for (const MappingOutline& mapping : outline_mappings(job_)) mappings_.push_back({mapping.name});
     thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
   }
 

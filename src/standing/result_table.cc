@@ -27,6 +27,9 @@ class ResultRows {
     for (const ValueKind kind : {ValueKind::integer, ValueKind::real, ValueKind::vertex}) {
       if (shape_of(kind) == shape_) kind_ = kind;
     }
+    if (kind_ && (payload_fields_.size() != 1 || payload_fields_[0]->type()->id() != arrow::Type::DOUBLE))
+      store::throw_damaged(snapshot_->folder().segments(),
+                           "the answer " + quote(name) + " has the wrong columns");
   }
 
   arrow::FieldVector fields() const {

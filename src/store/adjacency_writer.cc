@@ -57,6 +57,8 @@ void AdjacencyWriter::skip_to(std::uint64_t index, std::vector<std::uint64_t>& o
 void AdjacencyWriter::write(const Piece& piece, std::size_t begin, std::size_t end) {
   const std::size_t first = piece.starts[begin];
   const std::size_t count = (end < piece.starts.size() ? piece.starts[end] : piece.edges.size()) - first;
+  // A hub that began in an earlier piece has its offset.
+  if (std::exchange(shard_->last_vertex, piece.vertices[end - 1]) == piece.vertices[begin]) ++begin;
   std::vector<std::uint64_t> offsets;
   for (std::size_t i = begin; i < end; ++i) {
     offsets.push_back(shard_->written + piece.starts[i] - first);

@@ -30,6 +30,7 @@ class AdjacencyWriter {
     SegmentWriter offsets;
     SegmentWriter neighbours;
     SegmentWriter edges;
+    VertexNumber last_vertex = no_vertex;
     std::uint64_t next_index = 0;
     std::uint64_t written = 0;
   };

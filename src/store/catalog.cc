@@ -15,21 +15,36 @@ constexpr std::string_view table_definitions[] = {
      " checksum INTEGER NOT NULL)"),
     "CREATE TABLE files (name TEXT PRIMARY KEY) WITHOUT ROWID",
     ("CREATE TABLE mappings (name TEXT PRIMARY KEY, definition TEXT NOT NULL, job TEXT NOT NULL,"
-     " label TEXT NOT NULL, is_edges INTEGER NOT NULL) WITHOUT ROWID"),
+     " label TEXT NOT NULL, is_edges INTEGER NOT NULL, checksum INTEGER NOT NULL) WITHOUT ROWID"),
     ("CREATE TABLE positions (mapping TEXT, input TEXT, bytes INTEGER NOT NULL, hash TEXT NOT NULL,"
-     " rows INTEGER NOT NULL, is_whole INTEGER NOT NULL, rows_hash INTEGER NOT NULL, head TEXT NOT NULL, "
-     "PRIMARY KEY (mapping, input)) WITHOUT ROWID"),
+     " rows INTEGER NOT NULL, is_whole INTEGER NOT NULL, rows_hash INTEGER NOT NULL, head TEXT NOT NULL,"
+     " checksum INTEGER NOT NULL, PRIMARY KEY (mapping, input)) WITHOUT ROWID"),
 };
 
 std::int64_t checksum_of(std::string_view text) {
   return static_cast<std::int64_t>(checksum(std::as_bytes(std::span(text))));
 }
 
+std::int64_t checksum_of(std::string_view mapping, const MappingState& state) {
+  return checksum_of(
+      fmt::format("{}\n{}\n{}\n{}\n{:d}", mapping, state.definition, state.job, state.label, state.is_edges));
+}
+
+std::int64_t checksum_of(std::string_view mapping, std::string_view input, const Position& position) {
+  return checksum_of(fmt::format("{}\n{}\n{}\n{}\n{}\n{:d}\n{}\n{}", mapping, input, position.bytes,
+                                 position.hash, position.rows, position.is_whole, position.rows_hash,
+                                 position.head));
+}
+
+void check_record(const Folder& folder, std::int64_t found, std::int64_t stored) {
+  if (found != stored) throw_damaged(folder.catalog(), "a record fails its checksum");
+}
+
 // From a row of a text and its checksum.
 template <class Parse>
 auto parse_record(const Folder& folder, const Database::Row& row, Parse parse) {
   const std::string text = row.text(0);
-  if (checksum_of(text) != row.number(1)) throw_damaged(folder.catalog(), "a record fails its checksum");
+  check_record(folder, checksum_of(text), row.number(1));
   try {
     return parse(text);
   } catch (const std::invalid_argument& error) {
@@ -97,13 +112,16 @@ std::vector<std::int64_t> Catalog::versions() {
   return versions;
 }
 
-std::vector<Manifest> Catalog::read_manifests() {
-  std::vector<Manifest> manifests;
-  if (!has_tables()) return manifests;
-  database_->run(
-      "SELECT manifest, checksum FROM versions ORDER BY version", {},
-      [&](const Database::Row& row) { manifests.push_back(parse_record(folder_, row, parse_manifest)); });
-  return manifests;
+void Catalog::for_each_manifest(const std::function<void(const Manifest&)>& each, std::int64_t last) {
+  if (!has_tables()) return;
+  database_->run("SELECT manifest, checksum FROM versions WHERE version <= ? ORDER BY version", {last},
+                 [&](const Database::Row& row) { each(parse_record(folder_, row, parse_manifest)); });
+}
+
+std::optional<std::int64_t> Catalog::first_version_since(const std::string& time) {
+  const std::int64_t version = database_->number(
+      "SELECT version FROM versions WHERE manifest ->> 'committed_at' >= ? ORDER BY version LIMIT 1", {time});
+  return version > 0 ? std::optional(version) : std::nullopt;
 }
 
 Manifest Catalog::read_manifest(std::optional<std::int64_t> version) {
@@ -117,6 +135,8 @@ Manifest Catalog::read_manifest(std::optional<std::int64_t> version) {
   std::optional<Manifest> manifest;
   database_->run("SELECT manifest, checksum FROM versions WHERE version = ?", {wanted},
                  [&](const Database::Row& row) { manifest = parse_record(folder_, row, parse_manifest); });
+  if (manifest && manifest->version != wanted)
+    throw_damaged(folder_.catalog(), "a version has the wrong number");
   if (manifest) return std::move(*manifest);
   throw UsageError(
       Problem{.file = folder_.path.string(),
@@ -154,19 +174,24 @@ MappingStates Catalog::read_mappings() {
   MappingStates states;
   if (!has_tables()) return states;
   database_->transact("BEGIN", [&] {
-    database_->run("SELECT name, definition, job, label, is_edges FROM mappings", {},
+    database_->run("SELECT name, definition, job, label, is_edges, checksum FROM mappings", {},
                    [&](const Database::Row& row) {
-                     states[row.text(0)] = {row.text(1), row.text(2), row.text(3), row.number(4) != 0};
+                     const MappingState& state =
+                         states[row.text(0)] = {row.text(1), row.text(2), row.text(3), row.number(4) != 0};
+                     check_record(folder_, checksum_of(row.text(0), state), row.number(5));
                    });
-    database_->run("SELECT mapping, input, bytes, hash, rows, is_whole, rows_hash, head FROM positions", {},
-                   [&](const Database::Row& row) {
-                     states[row.text(0)].inputs[row.text(1)] = {row.number(2),
-                                                                row.text(3),
-                                                                row.number(4),
-                                                                row.number(5) != 0,
-                                                                static_cast<std::uint64_t>(row.number(6)),
-                                                                row.text(7)};
-                   });
+    database_->run(
+        "SELECT mapping, input, bytes, hash, rows, is_whole, rows_hash, head, checksum FROM positions", {},
+        [&](const Database::Row& row) {
+          const Position position{row.number(2),
+                                  row.text(3),
+                                  row.number(4),
+                                  row.number(5) != 0,
+                                  static_cast<std::uint64_t>(row.number(6)),
+                                  row.text(7)};
+          check_record(folder_, checksum_of(row.text(0), row.text(1), position), row.number(8));
+          states[row.text(0)].inputs[row.text(1)] = position;
+        });
   });
   return states;
 }
@@ -203,35 +228,47 @@ void Catalog::write_mappings(const CommitRecord& record) {
     database_->run("DELETE FROM positions WHERE mapping = ?", {name});
   }
   for (const auto& [name, state] : record.mappings) {
-    database_->run("INSERT OR REPLACE INTO mappings VALUES (?, ?, ?, ?, ?)",
-                   {name, state.definition, state.job, state.label, std::int64_t{state.is_edges}});
+    database_->run("INSERT OR REPLACE INTO mappings VALUES (?, ?, ?, ?, ?, ?)",
+                   {name, state.definition, state.job, state.label, std::int64_t{state.is_edges},
+                    checksum_of(name, state)});
     for (const auto& [input, position] : state.inputs) {
       database_->run(
-          "INSERT OR REPLACE INTO positions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+          "INSERT OR REPLACE INTO positions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
           {name, input, position.bytes, position.hash, position.rows, std::int64_t{position.is_whole},
-           static_cast<std::int64_t>(position.rows_hash), position.head});
+           static_cast<std::int64_t>(position.rows_hash), position.head, checksum_of(name, input, position)});
     }
   }
 }
 
-std::int64_t Catalog::expire(std::int64_t oldest_kept) {
-  std::int64_t expired = 0;
+// A part is in an unbroken run of versions, and ids rise. So one that is older than some part of a version,
+// and is not in that version, is in no later one either.
+Catalog::Expired Catalog::expire(std::int64_t oldest_kept, std::int64_t last_swept) {
+  Expired expired;
   database_->transact("BEGIN IMMEDIATE", [&] {
     database_->run("DELETE FROM versions WHERE version < ?", {oldest_kept});
-    expired = database_->number("SELECT changes()");
+    expired.versions = database_->number("SELECT changes()");
     std::set<std::int64_t> kept;
-    for (const Manifest& manifest : read_manifests())
-      kept.insert(manifest.parts.begin(), manifest.parts.end());
-    std::vector<std::int64_t> unused_parts;
-    database_->run("SELECT id FROM parts", {}, [&](const Database::Row& row) {
-      if (!kept.contains(row.number(0))) unused_parts.push_back(row.number(0));
-    });
-    for (const std::int64_t id : unused_parts) database_->run("DELETE FROM parts WHERE id = ?", {id});
-    std::set<std::string> unused_files = read_files();
+    for_each_manifest(
+        [&](const Manifest& manifest) { kept.insert(manifest.parts.begin(), manifest.parts.end()); },
+        last_swept);
+    const bool is_whole = last_swept >= latest_version();
+    if (is_whole) expired.files = read_files();
+    std::vector<std::int64_t> unused;
+    database_->run("SELECT part, checksum, id FROM parts WHERE id < ?",
+                   {is_whole       ? INT64_MAX
+                    : kept.empty() ? 0
+                                   : *kept.rbegin()},
+                   [&](const Database::Row& row) {
+                     if (kept.contains(row.number(2))) return;
+                     unused.push_back(row.number(2));
+                     for (const auto& [role, segment] : parse_record(folder_, row, parse_part).segments)
+                       expired.files.insert(segment.file);
+                   });
+    for (const std::int64_t id : unused) database_->run("DELETE FROM parts WHERE id = ?", {id});
     for (const std::int64_t id : kept) {
-      for (const auto& [role, segment] : read_part(id).segments) unused_files.erase(segment.file);
+      for (const auto& [role, segment] : read_part(id).segments) expired.files.erase(segment.file);
     }
-    for (const std::string& name : unused_files) database_->run("DELETE FROM files WHERE name = ?", {name});
+    for (const std::string& name : expired.files) database_->run("DELETE FROM files WHERE name = ?", {name});
   });
   return expired;
 }

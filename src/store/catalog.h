@@ -31,7 +31,7 @@ class Catalog {
   std::int64_t latest_version();
   std::vector<std::int64_t> versions();
   // Oldest first.
-  std::vector<Manifest> read_manifests();
+  void for_each_manifest(const std::function<void(const Manifest&)>& each, std::int64_t last = INT64_MAX);
   // The latest by default. All its parts, or the chosen ones, are pinned against expiry. Throws UsageError if
   // there is no such version.
   std::shared_ptr<const Snapshot> read_snapshot(std::optional<std::int64_t> version,
@@ -40,8 +40,16 @@ class Catalog {
   std::set<std::string> read_files();
   // Adds the snapshot's version, or replaces that version's parts with ones that hold the same.
   void commit(const Snapshot& snapshot, const CommitRecord& record);
-  // Forgets the versions before that one, and the parts and files that no version has. Returns how many.
-  std::int64_t expire(std::int64_t oldest_kept);
+  // The first that was committed at that time or later. It reads only the versions before that one.
+  std::optional<std::int64_t> first_version_since(const std::string& time);
+
+  struct Expired {
+    std::int64_t versions = 0;
+    std::set<std::string> files;  // for the caller to remove
+  };
+  // Forgets the versions before `oldest_kept`, and the parts and files that no version has. To bound its
+  // work, it leaves whatever is newer than version `last_swept` for another time.
+  Expired expire(std::int64_t oldest_kept, std::int64_t last_swept);
   // Throws DataError if SQLite finds damage.
   void check_integrity();
 

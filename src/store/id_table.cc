@@ -29,13 +29,14 @@ bool same_key(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::uint64_t hash_key(std::string_view key) { return XXH3_64bits(key.data(), key.size()); }
+std::uint32_t key_tag(std::string_view key) { return tag_of(hash_key(key)); }
 
 IdBatch::IdBatch(const arrow::ArrayVector& parts, std::span<const std::uint8_t> live)
     : keys(parts), tags(live.size()), numbers(live.size(), no_vertex), pending(live.size()) {
   std::size_t wanted = 0;
   for (std::uint32_t i = 0; i < live.size(); ++i) {
     if (live[i] == 0) continue;
-    tags[i] = tag_of(hash_key(keys[i]));
+    tags[i] = key_tag(keys[i]);
     pending[wanted++] = i;
   }
   pending.resize(wanted);
@@ -49,7 +50,7 @@ std::size_t IdTable::probe(std::string_view key, std::uint32_t tag) const {
 }
 
 VertexNumber IdTable::find(std::string_view key) const {
-  const std::uint64_t slot = slots[probe(key, tag_of(hash_key(key)))];
+  const std::uint64_t slot = slots[probe(key, key_tag(key))];
   return slot == 0 ? no_vertex : static_cast<VertexNumber>(numbers[index_of(slot)]);
 }
 

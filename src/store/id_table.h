@@ -16,6 +16,8 @@
 namespace edgemill::store {
 
 std::uint64_t hash_key(std::string_view key);
+// The top half of that.
+std::uint32_t key_tag(std::string_view key);
 
 // Ids on their way to numbers.
 struct IdBatch {

@@ -7,6 +7,7 @@
 #include <tbb/parallel_pipeline.h>
 
 #include "core/threads.h"
+#include "store/link_buckets.h"
 
 namespace edgemill::store {
 namespace {
@@ -15,13 +16,8 @@ namespace {
 constexpr std::uint64_t cached_links = 24 << 10;
 constexpr std::uint64_t usual_most_buckets = 4096;
 constexpr int most_cell_bits = 14;
-
-struct Bucket {
-  VertexNumber first_vertex;
-  std::uint64_t vertices;
-  std::uint64_t start;
-  std::uint64_t count;
-};
+// Two copies to sort it, and what is written for it.
+constexpr std::uint64_t bytes_per_sorted_link = 2 * sizeof(Link) + 16;
 
 // A slice is a thread's share of the batches, and a cell is a run of vertices that is counted as one.
 struct Layout {
@@ -141,24 +137,12 @@ void deal_to_memory(const Slices& slices, const Layout& layout, std::size_t slic
 
 void deal_to_file(const Slices& slices, const Layout& layout, std::size_t slice, File& file,
                   std::int64_t memory) {
-  const std::size_t buckets = layout.buckets.size();
-  const auto capacity = std::clamp<std::size_t>(memory / slices.count / buckets / sizeof(Link), 256, 8192);
-  LargeVector<Link> buffers(buckets * capacity);
-  std::vector<std::uint32_t> filled(buckets);
-  std::vector<std::uint64_t> next = layout.starts[slice];
-  const auto flush = [&](std::size_t bucket) {
-    const std::span full(&buffers[bucket * capacity], std::exchange(filled[bucket], 0));
-    file.write(static_cast<std::int64_t>(next[bucket] * sizeof(Link)), std::as_bytes(full));
-    next[bucket] += full.size();
-  };
-  slices.for_each(slice, [&](Link link) {
-    const std::size_t bucket = layout.bucket_of_cell[std::uint64_t{link.vertex} >> layout.cell_shift];
-    Link* place = &buffers[bucket * capacity + filled[bucket]];
-    *place = link;
-    __builtin_prefetch(place + 6, 1);
-    if (++filled[bucket] == capacity) flush(bucket);
-  });
-  for (std::size_t bucket = 0; bucket < buckets; ++bucket) flush(bucket);
+  FileDealer dealer(file, layout.starts[slice], memory);
+  slices.for_each(slice,
+                  [&dealer, bucket_of = layout.bucket_of_cell.data(), shift = layout.cell_shift](Link link) {
+                    dealer.add(bucket_of[std::uint64_t{link.vertex} >> shift], link);
+                  });
+  dealer.finish();
 }
 
 // A stable radix sort, least significant digit first. The result is in `links` or in `spare`.
@@ -170,8 +154,7 @@ std::span<Link> sort_bucket(std::span<Link> links, std::span<Link> spare, const 
   const int passes = (key_bits + most_digit_bits - 1) / most_digit_bits;
   const int digit_bits = (key_bits + passes - 1) / passes;
   const std::uint64_t mask = (std::uint64_t{1} << digit_bits) - 1;
-  const auto key = [first = bucket.first_vertex, scale = std::uint64_t{1} << neighbour_bits](
-                       const Link& link) { return (link.vertex - first) * scale + link.neighbour; };
+  const LinkKey key(bucket, vertices);
   std::array<std::uint32_t, 1 << most_digit_bits> counts{};
   std::array<std::uint32_t, 1 << most_digit_bits> places{};
   for (const Link& link : links) ++counts[key(link) & mask];
@@ -194,17 +177,26 @@ std::span<Link> sort_bucket(std::span<Link> links, std::span<Link> spare, const 
 void LinkSorter::sort(const EdgeList& edges, Direction direction, const Visit& visit) {
   if (edges.edges == 0) return;
   const auto threads = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
+  const std::size_t buckets_in_flight = 3 * threads;
+  const auto memory = static_cast<std::uint64_t>(memory_);
   // The ends that we read are mapped, and count as well.
-  const bool spills =
-      edges.edges * (sizeof(Link) + 2 * sizeof(VertexNumber)) > static_cast<std::uint64_t>(memory_);
-  const Slices slices{edges, direction, spills, stop_, std::min(threads, edges.batches)};
-  const Layout layout = plan_buckets(slices);
+  const std::uint64_t held = edges.edges * (sizeof(Link) + 2 * sizeof(VertexNumber));
+  const Slices slices{edges, direction, held > memory, stop_, std::min(threads, edges.batches)};
+  Layout layout = plan_buckets(slices);
+  const std::uint64_t largest = std::ranges::max(layout.buckets, {}, &Bucket::count).count;
+  const bool spills = held + largest * bytes_per_sorted_link > memory;
   const std::unique_ptr<File> file = spills ? files_.scratch_file() : nullptr;
-  if (!spills) links_.resize(edges.edges);
+  spills ? LargeVector<Link>().swap(links_) : links_.resize(edges.edges);
   tbb::parallel_for(std::size_t{0}, slices.count, [&](std::size_t slice) {
-    spills ? deal_to_file(slices, layout, slice, *file, memory_ / 4)
+    spills ? deal_to_file(slices, layout, slice, *file, memory_ / 4 / static_cast<std::int64_t>(slices.count))
            : deal_to_memory(slices, layout, slice, links_.data());
   });
+  if (spills) {
+    const std::uint64_t most_links =
+        std::max(2 * cached_links, memory / buckets_in_flight / bytes_per_sorted_link);
+    const BucketDivider divider{*file, edges, most_links, memory_ / 4, stop_};
+    for (const Bucket& bucket : std::exchange(layout.buckets, {})) divider.divide(bucket, layout.buckets);
+  }
 
   std::size_t next = 0;
   const auto take_bucket = [&](tbb::flow_control& flow) {
@@ -216,10 +208,7 @@ void LinkSorter::sort(const EdgeList& edges, Direction direction, const Visit& v
     const Bucket& bucket = layout.buckets[index];
     LargeVector<Link> spare(bucket.count);
     LargeVector<Link> read(spills ? bucket.count : 0);
-    const auto bytes = std::as_writable_bytes(std::span(read));
-    if (spills && file->read(static_cast<std::int64_t>(bucket.start * sizeof(Link)), bytes) != bytes.size()) {
-      throw IoError(Problem{.file = files_.folder().segments(), .what = "a scratch file was cut short"});
-    }
+    if (spills) read_links(*file, bucket.start, read);
     const auto links = spills ? std::span(read) : std::span(links_).subspan(bucket.start, bucket.count);
     const std::span<Link> sorted = sort_bucket(links, spare, bucket, edges.vertices);
     slices.places.restore(sorted);
@@ -227,7 +216,7 @@ void LinkSorter::sort(const EdgeList& edges, Direction direction, const Visit& v
   };
   using Step = std::function<void()>;
   tbb::parallel_pipeline(
-      3 * threads,
+      buckets_in_flight,
       tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, take_bucket) &
           tbb::make_filter<std::size_t, Step>(tbb::filter_mode::parallel, sort_and_visit) &
           tbb::make_filter<Step, void>(tbb::filter_mode::serial_in_order, [](const Step& step) { step(); }));

@@ -42,6 +42,7 @@ struct EdgeList {
   Bitmap left_out;
   Sharding sharding;
   std::optional<std::uint32_t> only_shard;  // if it has all the ends that are sorted by
+  bool keeps_pairs_whole = false;           // the edges between two vertices must be in one bucket
 };
 
 enum class Direction { out, in };
@@ -49,7 +50,7 @@ enum class Direction { out, in };
 class LinkSorter {
  public:
   // Gets each sorted bucket, in any thread, and may change it. The steps that it returns run one at a time,
-  // in the order of the buckets. No vertex is split between buckets.
+  // in the order of the buckets. A hub's links may be in several.
   using Visit = std::function<std::function<void()>(std::span<Link>)>;
 
   LinkSorter(StagedFiles& files, std::int64_t memory, std::stop_token stop)

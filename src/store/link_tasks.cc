@@ -84,8 +84,7 @@ void link_in_tasks(Stage& stage, RowPartWriter& rows) {
     if (++received % shards == 0) add_adjacency(stage, std::exchange(parts, {}));
     if (!linked.repeats) continue;
     const Segment repeats(stage.snapshot.folder(), *linked.repeats);
-    for (const Repeat& repeat : repeats.array<Repeat>(linked.repeats->bytes / sizeof(Repeat)))
-      rows.add_repeat(repeat);
+    for (const Repeat& repeat : repeats.array<Repeat>()) rows.add_repeat(repeat);
   }
 }
 
@@ -142,7 +141,8 @@ std::string receive_links(std::string_view common, int receiver, const NextBatch
   const Part new_rows(stage->snapshot.folder(), linking.rows);
   SegmentWriter repeats(stage->files);
   std::function<void(const Repeat&)> on_repeat;
-  if (has_key(stage->snapshot, new_rows)) {
+  edges.keeps_pairs_whole = has_key(stage->snapshot, new_rows);
+  if (edges.keeps_pairs_whole) {
     on_repeat = [&](const Repeat& repeat) {
       if (direction == Direction::out) repeats.append_values(std::span(&repeat, 1));
     };

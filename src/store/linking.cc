@@ -57,11 +57,12 @@ void link_edges(Stage& stage, RowPartWriter& rows) {
       .edges = rows.rows(),
       .vertices = stage.snapshot.manifest().next_vertex,
       .sharding = stage.snapshot.manifest().sharding(),
+      .keeps_pairs_whole = has_key(stage.snapshot, new_rows),
   };
   LinkSorter sorter(stage.files, stage.memory, stage.stop);
   Bitmap repeated;
   std::function<void(const Repeat&)> on_repeat;
-  if (has_key(stage.snapshot, new_rows)) {
+  if (edges.keeps_pairs_whole) {
     repeated.grow(edges.edges);
     on_repeat = [&](const Repeat& repeat) {
       rows.add_repeat(repeat);

@@ -47,8 +47,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(PartKind, {{PartKind::ids, "ids"},
                                         {PartKind::results, "results"},
                                         {PartKind::changes, "changes"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SegmentRef, file, offset, bytes, checksum)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PartInfo, kind, label, mapping, shard, shards, first, end,
-                                                count, whole_count, first_link, columns, segments)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartInfo, kind, label, mapping, shard, shards, first, end, count,
+                                   whole_count, first_link, columns, segments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StandingInfo, definition, shape)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, version, committed_at, shards, schema, vertex_counts,
                                    edge_counts, next_vertex, next_edge, next_link, load_counts, mirrored,
@@ -70,12 +70,7 @@ T parse(const std::string& text) {
 std::string to_text(const PartInfo& part) { return json(part).dump(); }
 std::string to_text(const Manifest& manifest) { return json(manifest).dump(); }
 
-PartInfo parse_part(const std::string& text) {
-  auto part = parse<PartInfo>(text);
-  if (part.whole_count == 0 && is_adjacency(part.kind)) part.whole_count = part.count;
-  return part;
-}
-
+PartInfo parse_part(const std::string& text) { return parse<PartInfo>(text); }
 Manifest parse_manifest(const std::string& text) { return parse<Manifest>(text); }
 
 }  // namespace store

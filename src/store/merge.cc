@@ -25,7 +25,7 @@ const Bitmap& deleted_for(const Snapshot& snapshot, PartKind kind) {
 
 // Ascending, each once.
 template <class Keep>
-LargeVector<std::uint64_t> members_of(const Run& run, Keep keep) {
+LargeVector<std::uint64_t> merged_members(const Run& run, Keep keep) {
   LargeVector<std::uint64_t> numbers;
   for (const Part* part : run) {
     const Members members = part->members();
@@ -46,8 +46,7 @@ void merge_ids(Stage& stage, const Run& run) {
     const KeyList keys = part->keys();
     for (std::uint64_t i = 0; i < members.count; ++i) {
       if (!stage.snapshot.has_vertex(members[i])) continue;
-      merged->find_or_add(keys[i], static_cast<std::uint32_t>(hash_key(keys[i]) >> 32),
-                          static_cast<VertexNumber>(members[i]));
+      merged->find_or_add(keys[i], key_tag(keys[i]), static_cast<VertexNumber>(members[i]));
     }
   }
   add_ids_part(stage, run[0]->info().label, merged);
@@ -57,7 +56,7 @@ void merge_ids(Stage& stage, const Run& run) {
 void merge_rows(Stage& stage, const Run& run) {
   const PartInfo& first = run[0]->info();
   const Bitmap& deleted = deleted_for(stage.snapshot, first.kind);
-  const auto numbers = members_of(run, [&](std::uint64_t element) { return !deleted.contains(element); });
+  const auto numbers = merged_members(run, [&](std::uint64_t element) { return !deleted.contains(element); });
   std::vector<std::string> names;
   arrow::FieldVector fields;
   std::vector<Column> columns;
@@ -193,7 +192,7 @@ void merge_deletions(Stage& stage, const Run& run) {
     if (is_adjacency(info.kind) && stage.snapshot.dead_links(*part) != nullptr)
       held.push_back({info.first, info.end - info.first});
   }
-  const auto numbers = members_of(run, [&](std::uint64_t number) {
+  const auto numbers = merged_members(run, [&](std::uint64_t number) {
     return first.kind == PartKind::deleted_vertices ||
            std::ranges::any_of(held, [&](const Members& members) { return members.find(number) >= 0; });
   });

@@ -1,5 +1,8 @@
 #include "store/part.h"
 
+#include <fmt/format.h>
+
+#include "core/names.h"
 #include "store/row_segment.h"
 
 namespace edgemill::store {
@@ -18,6 +21,20 @@ void Part::pin() const {
 Members Part::members() const {
   if (info_.end - info_.first == info_.count) return {info_.first, info_.count};
   return {info_.first, info_.count, segment("members").array<std::uint64_t>(info_.count).data()};
+}
+
+void Part::check_members() const {
+  const Members all = members();
+  if (all.listed == nullptr) return;
+  const std::span listed(all.listed, all.count);
+  expect(std::ranges::adjacent_find(listed, std::greater_equal()) == listed.end(),
+         "numbers are out of order");
+  expect(listed.front() == info_.first && listed.back() + 1 == info_.end, "numbers are out of range");
+}
+
+void Part::throw_damage(const char* detail) const {
+  throw_damaged(segments_.empty() ? "" : segments_.begin()->second->path(),
+                info_.label.empty() ? detail : fmt::format("{} for {}", detail, quote(info_.label)));
 }
 
 KeyList Part::keys() const {

@@ -37,11 +37,18 @@ class Part {
   // Maps every segment, so that it stays readable when its file is removed.
   void pin() const;
 
+  // Throws DataError, which calls the part damaged, unless that holds.
+  void expect(bool holds, const char* detail) const {
+    if (!holds) throw_damage(detail);
+  }
+
   // 0 until it is committed. Only the catalog uses it.
   mutable std::int64_t catalog_id = 0;
 
   // Ids, rows and deletions.
   Members members() const;
+  // Throws DataError unless they rise from info().first to info().end.
+  void check_members() const;
 
   // Ids.
   KeyList keys() const;
@@ -60,11 +67,12 @@ class Part {
   template <class T>
   std::span<const T> array_if_any(const std::string& role) const {
     const auto found = segments_.find(role);
-    if (found == segments_.end()) return {};
-    return found->second->array<T>(found->second->ref().bytes / sizeof(T));
+    return found == segments_.end() ? std::span<const T>() : found->second->array<T>();
   }
 
  private:
+  [[noreturn]] void throw_damage(const char* detail) const;
+
   PartInfo info_;
   std::map<std::string, std::shared_ptr<const Segment>> segments_;
   std::shared_ptr<const IdTableBuilder> built_;

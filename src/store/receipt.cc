@@ -54,7 +54,7 @@ std::vector<VertexNumber> number_again(
              cursor.members[cursor.at] == receipt.first_made + numbers.size();
     });
     const std::string_view key = next.keys[next.at++];
-    numbers.push_back(next.maker->make(key, static_cast<std::uint32_t>(hash_key(key) >> 32)));
+    numbers.push_back(next.maker->make(key, key_tag(key)));
   }
   return numbers;
 }
@@ -85,7 +85,7 @@ std::string renumber_run(std::string_view common, std::string_view task, const L
   const auto [old_rows, final_numbers, first_made] = from_wire<Renumbering>(task);
   const RowSegment rows({std::make_shared<Segment>(stage->snapshot.folder(), old_rows)});
   const Segment table(stage->snapshot.folder(), final_numbers);
-  const auto numbers = table.array<VertexNumber>(final_numbers.bytes / sizeof(VertexNumber));
+  const auto numbers = table.array<VertexNumber>();
   RowSegmentWriter written(stage->files, rows.schema());
   for (std::size_t batch = 0; batch < rows.batches(); ++batch) {
     arrow::ArrayVector columns = rows.columns(batch);

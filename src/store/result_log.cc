@@ -9,7 +9,7 @@
 namespace edgemill::store {
 namespace {
 
-enum OwnColumn { key_column, subkey_column, change_column, gone_column, own_columns };
+enum OwnColumn { first_key_column, subkey_column, change_column, gone_column, own_columns };
 
 std::shared_ptr<arrow::Schema> log_schema(const arrow::FieldVector& payload) {
   arrow::FieldVector fields = {
@@ -20,6 +20,12 @@ std::shared_ptr<arrow::Schema> log_schema(const arrow::FieldVector& payload) {
 }
 
 }  // namespace
+
+bool is_log_schema(const arrow::Schema& schema) {
+  const arrow::FieldVector& fields = schema.fields();
+  return fields.size() >= own_columns &&
+         schema.Equals(*log_schema({fields.begin() + own_columns, fields.end()}));
+}
 
 LogReader::LogReader(const std::vector<const Part*>& parts) {
   for (const Part* part : parts) cursors_.push_back({&part->rows()});
@@ -38,7 +44,7 @@ std::optional<ResultKey> LogReader::Cursor::key() {
     end = rows->first_row(batch + 1);
     own = rows->columns(batch);
     payload = std::make_shared<arrow::ArrayVector>(own.begin() + own_columns, own.end());
-    keys = {own[key_column]->data()->GetValues<std::uint64_t>(1),
+    keys = {own[first_key_column]->data()->GetValues<std::uint64_t>(1),
             own[subkey_column]->data()->GetValues<std::uint64_t>(1)};
   }
   return ResultKey{keys[0][at - first], keys[1][at - first]};
@@ -56,7 +62,7 @@ void LogReader::seek(const ResultKey& key) {
               const auto word = [&](int column) {
                 return rows.column(batch, column)->GetValues<std::uint64_t>(1)[row - rows.first_row(batch)];
               };
-              return ResultKey{word(key_column), word(subkey_column)} < key;
+              return ResultKey{word(first_key_column), word(subkey_column)} < key;
             }) -
         rest.begin();
   }

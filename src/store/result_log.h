@@ -23,6 +23,8 @@ struct LogRow {
   std::int64_t index = 0;  // in the payload's arrays
 };
 
+bool is_log_schema(const arrow::Schema& schema);
+
 // The latest row for each key, retractions included, in the order of the keys. The parts must outlive the
 // rows.
 class LogReader {

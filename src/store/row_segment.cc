@@ -1,6 +1,6 @@
 #include "store/row_segment.h"
 
-#include <cstring>
+#include <utility>
 
 #include <arrow/api.h>
 #include <arrow/io/interfaces.h>
@@ -86,28 +86,32 @@ RowSegment::RowSegment(std::vector<std::shared_ptr<const Segment>> segments)
 // Arrow's stream reader would parse headers before we could checksum them, so we walk the messages.
 void RowSegment::add_batches(const std::shared_ptr<const Segment>& segment) {
   const auto whole = std::make_shared<SegmentBuffer>(segment);
-  const std::byte* const start = segment->unchecked().data();
   const std::string file = segment->path();
   schema_.reset();
   arrow::ipc::DictionaryMemo dictionaries;
   auto options = arrow::ipc::IpcReadOptions::Defaults();
   options.use_threads = false;
   for (std::int64_t at = 0;;) {
-    std::uint32_t header_bytes = 0;
-    std::memcpy(&header_bytes, segment->check({start + at + 4, 4}).data(), 4);
+    const auto take = [&](std::int64_t bytes) {
+      const auto taken = require(arrow::SliceBufferSafe(whole, std::exchange(at, at + bytes), bytes), file);
+      segment->check(taken->span_as<std::byte>());
+      return taken;
+    };
+    const std::uint32_t header_bytes = take(8)->data_as<std::uint32_t>()[1];
     if (header_bytes == 0) break;
-    segment->check({start + at + 8, header_bytes});
-    const auto header = arrow::SliceBuffer(whole, at + 8, header_bytes);
-    at += 8 + header_bytes;
+    const auto header = take(header_bytes);
     const std::int64_t body_bytes = require(arrow::ipc::Message::Open(header, nullptr), file)->body_length();
     const auto body = require(arrow::SliceBufferSafe(whole, at, body_bytes), file);
     at += body_bytes;
+    if (at % 8 != 0) throw_damaged(file, "a batch is out of line");
     const auto message = require(arrow::ipc::Message::Open(header, body), file);
     if (!schema_) {
       schema_ = require(arrow::ipc::ReadSchema(*message, &dictionaries), file);
       continue;
     }
     const auto batch = require(arrow::ipc::ReadRecordBatch(*message, schema_, &dictionaries, options), file);
+    const auto is_whole = [&](const auto& column) { return column->length == batch->num_rows(); };
+    if (!std::ranges::all_of(batch->column_data(), is_whole)) throw_damaged(file, "columns differ in length");
     batches_.push_back(batch->column_data());
     segment_of_.push_back(segment.get());
     first_rows_.push_back(first_rows_.back() + batch->num_rows());

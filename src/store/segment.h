@@ -57,6 +57,12 @@ class Segment {
     return {reinterpret_cast<const T*>(unchecked().data()), count};
   }
 
+  // The same, with as many as it has.
+  template <class T>
+  std::span<const T> array() const {
+    return array<T>(ref_.bytes / sizeof(T));
+  }
+
   void release(std::span<const std::byte> range) const { files_->release(range); }
 
  private:

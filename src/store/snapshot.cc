@@ -27,7 +27,9 @@ void add_members(Bitmap& set, const Part& part) {
 Snapshot::Snapshot(Folder folder, Manifest manifest, std::vector<std::shared_ptr<const Part>> all)
     : folder_(std::move(folder)), manifest_(std::move(manifest)), parts_(std::move(all)) {
   for (const PartKind kind : {PartKind::deleted_vertices, PartKind::deleted_edges, PartKind::deleted_links}) {
-    if (const auto deletions = parts(kind); !deletions.empty()) apply_deletions(deletions);
+    const auto deletions = parts(kind);
+    std::ranges::for_each(deletions, &Part::check_members);
+    if (!deletions.empty()) apply_deletions(deletions);
   }
 }
 

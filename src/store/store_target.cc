@@ -112,7 +112,8 @@ class StoreTransaction final : public TargetTransaction {
 };
 
 bool is_staged_name(const std::string& name) {
-  return name.ends_with(".segment") || name.ends_with(".delta") || name.starts_with("scratch-");
+  return name.find('/') == std::string::npos &&
+         (name.ends_with(".segment") || name.ends_with(".delta") || name.starts_with("scratch-"));
 }
 
 class StoreTarget final : public Target {
@@ -171,16 +172,22 @@ class StoreTarget final : public Target {
   }
 
   void tidy(const std::optional<Retention>& keep) override {
+    // So that the cost does not grow with the versions that are kept.
+    constexpr std::int64_t most_swept = 128;
     merge(Merge::small_parts);
-    if (keep) expire(*keep);
+    if (!keep) return;
+    const std::int64_t oldest = oldest_kept(*keep);
+    expire(oldest, std::max<std::int64_t>(oldest, 1) + most_swept);
   }
 
   CompactReport compact(const Retention& keep) {
     CompactReport report{.version = version(), .bytes_before = stored_bytes()};
+    head_.catalog->check_integrity();
     // First, so that a full disk gains room for the merge.
-    report.expired_versions = expire(keep);
+    remove_orphans();
+    report.expired_versions = expire(oldest_kept(keep), version());
     merge(Merge::everything);
-    report.expired_versions += expire(keep);
+    report.expired_versions += expire(oldest_kept(keep), version());
     report.bytes_after = stored_bytes();
     return report;
   }
@@ -195,20 +202,22 @@ class StoreTarget final : public Target {
     if (merge_parts(stage, extent)) head_.publish(stage, {});
   }
 
-  std::int64_t expire(const Retention& keep) {
+  std::int64_t oldest_kept(const Retention& keep) const {
     constexpr std::int64_t a_century = std::int64_t{100} * 365 * 24 * 3600;
-    std::int64_t oldest = version() - std::max<std::int64_t>(keep.versions, 1) + 1;
-    if (keep.seconds > 0) {
-      const std::string cutoff = spell_time(std::chrono::system_clock::now() -
-                                            std::chrono::seconds(std::min(keep.seconds, a_century)));
-      for (const Manifest& manifest : head_.catalog->read_manifests()) {
-        // The one before it was the latest until then.
-        if (manifest.committed_at >= cutoff) oldest = std::min(oldest, manifest.version - 1);
-      }
+    const std::int64_t by_count = version() - std::max<std::int64_t>(keep.versions, 1) + 1;
+    if (keep.seconds <= 0) return by_count;
+    const auto recent = head_.catalog->first_version_since(spell_time(
+        std::chrono::system_clock::now() - std::chrono::seconds(std::min(keep.seconds, a_century))));
+    // The one before it was the latest until then.
+    return recent ? std::min(by_count, *recent - 1) : by_count;
+  }
+
+  std::int64_t expire(std::int64_t oldest, std::int64_t last_swept) {
+    const Catalog::Expired expired = head_.catalog->expire(oldest, last_swept);
+    for (const std::string& name : expired.files) {
+      if (is_staged_name(name)) files_.remove(folder_.segments() / name);
     }
-    const std::int64_t expired = head_.catalog->expire(oldest);
-    remove_orphans();
-    return expired;
+    return expired.versions;
   }
 
   std::int64_t stored_bytes() const {
@@ -260,7 +269,7 @@ class StoreTarget final : public Target {
     if (head_.catalog->latest_version() != 0) throw_busy();
   }
 
-  // What a writer that crashed left behind, and what has expired.
+  // What a writer that crashed left behind.
   void remove_orphans() {
     const std::set<std::string> committed = head_.catalog->read_files();
     std::vector<std::string> orphans = files_.list(folder_.segments());

@@ -5,6 +5,7 @@
 
 #include "core/arrow_status.h"
 #include "core/names.h"
+#include "store/catalog.h"
 #include "store/column.h"
 #include "store/reject_writer.h"
 
@@ -166,30 +167,30 @@ Table edge_table(std::shared_ptr<const Snapshot> snapshot, const std::string& la
   return element_table(std::move(snapshot), std::move(edges), std::move(ends), parts, found.properties);
 }
 
-Table history_table(const std::vector<Manifest>& versions) {
-  arrow::FieldVector fields;
-  arrow::ArrayVector columns;
-  const auto add_column = [&](const std::string& name, auto builder, auto value_of) {
-    for (const Manifest& version : versions) require(builder.Append(value_of(version)));
-    fields.push_back(arrow::field(name, columns.emplace_back(require(builder.Finish()))->type()));
-  };
-  add_column("version", arrow::Int64Builder(), [](const Manifest& version) { return version.version; });
-  add_column("committed_at", arrow::StringBuilder(),
-             [](const Manifest& version) { return version.committed_at; });
-  for (const char* name : {"read", "loaded", "rejected", "skipped", "created", "updated", "deleted"}) {
-    add_column(name, arrow::Int64Builder(),
-               [&](const Manifest& version) { return version.load_counts.at(name); });
-  }
-  for (const auto& [name, counts] :
-       {std::pair("vertices", &Manifest::vertex_counts), std::pair("edges", &Manifest::edge_counts)}) {
-    add_column(name, arrow::Int64Builder(), [&](const Manifest& version) {
+Table history_table(Catalog& catalog) {
+  constexpr std::array load_counts = {"read",    "loaded",  "rejected", "skipped",
+                                      "created", "updated", "deleted"};
+  arrow::FieldVector fields = {arrow::field("version", arrow::int64()),
+                               arrow::field("committed_at", arrow::utf8())};
+  for (const char* name : load_counts) fields.push_back(arrow::field(name, arrow::int64()));
+  for (const char* name : {"vertices", "edges"}) fields.push_back(arrow::field(name, arrow::int64()));
+  const auto rows =
+      require(arrow::RecordBatchBuilder::Make(arrow::schema(fields), arrow::default_memory_pool()));
+  catalog.for_each_manifest([&](const Manifest& version) {
+    int field = 0;
+    const auto add = [&](std::int64_t value) {
+      require(rows->GetFieldAs<arrow::Int64Builder>(field++)->Append(value));
+    };
+    add(version.version);
+    require(rows->GetFieldAs<arrow::StringBuilder>(field++)->Append(version.committed_at));
+    for (const char* name : load_counts) add(version.load_counts.at(name));
+    for (const auto* counts : {&version.vertex_counts, &version.edge_counts}) {
       std::int64_t total = 0;
-      for (const auto& [label, count] : version.*counts) total += count;
-      return total;
-    });
-  }
-  const auto batch = arrow::RecordBatch::Make(arrow::schema(fields), std::ssize(versions), columns);
-  return require(arrow::RecordBatchReader::Make({batch}));
+      for (const auto& [label, count] : *counts) total += count;
+      add(total);
+    }
+  });
+  return require(arrow::RecordBatchReader::Make({require(rows->Flush())}));
 }
 
 Table reject_table(std::shared_ptr<const Snapshot> snapshot) {

@@ -9,6 +9,8 @@
 
 namespace edgemill::store {
 
+class Catalog;
+
 // These throw UsageError, with a suggestion, for an unknown label.
 const VertexLabel& vertex_label(const Snapshot& snapshot, std::string_view name);
 const EdgeLabel& edge_label(const Snapshot& snapshot, std::string_view name);
@@ -17,7 +19,7 @@ Table vertex_table(std::shared_ptr<const Snapshot> snapshot, const std::string& 
 Table edge_table(std::shared_ptr<const Snapshot> snapshot, const std::string& label,
                  const std::optional<std::pair<std::string, std::string>>& between = {});
 Table reject_table(std::shared_ptr<const Snapshot> snapshot);
-Table history_table(const std::vector<Manifest>& versions);
+Table history_table(Catalog& catalog);
 
 // A table whose batches come from `next`, until it returns no columns.
 Table make_table(arrow::FieldVector fields, std::function<arrow::ArrayVector()> next);

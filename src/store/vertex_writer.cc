@@ -39,8 +39,7 @@ class VertexWriter final : public ElementWriter {
     const auto numbers =
         number_again(stage_, receipt, [&](const std::string&) -> VertexMaker& { return maker_; });
     const Segment listed(stage_.snapshot.folder(), receipt.repeats.value_or(SegmentRef()));
-    auto repeats = receipt.repeats ? listed.array<Repeat>(listed.ref().bytes / sizeof(Repeat))
-                                   : std::span<const Repeat>();
+    auto repeats = receipt.repeats ? listed.array<Repeat>() : std::span<const Repeat>();
     const std::uint32_t first_row = rows_.rows();
     rows_.adopt(receipt.rows);
     auto made = numbers.begin();

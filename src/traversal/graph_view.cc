@@ -1,6 +1,5 @@
 #include "edgemill/graph_view.h"
 
-#include <deque>
 #include <map>
 #include <mutex>
 
@@ -12,44 +11,11 @@
 #include "store/catalog.h"
 #include "store/tables.h"
 #include "traversal/edge_values.h"
+#include "traversal/property_columns.h"
 #include "traversal/vertex_table.h"
 
 namespace edgemill {
 namespace {
-
-// The properties of all vertex labels, or of all edge labels, each opened on first use.
-class PropertyColumns {
- public:
-  template <class Labels>
-  PropertyColumns(const store::Snapshot& snapshot, const Labels& labels, store::PartKind kind)
-      : parts_(snapshot.parts(kind)) {
-    for (const auto& label : labels) {
-      for (const Property& property : label.properties) {
-        if (find_named(columns_, property.name) == nullptr) columns_.emplace_back(property.name);
-      }
-    }
-  }
-
-  store::Column::Cell find(std::string_view name, std::uint64_t element) {
-    Entry* const entry = find_named(columns_, name);
-    if (entry == nullptr) {
-      throw UsageError(Problem{.what = "there is no property " + quote(name),
-                               .fix = suggest(name, names_of(columns_), "properties")});
-    }
-    std::call_once(entry->opening, [&] { entry->column.emplace(parts_, name); });
-    return entry->column->find_shared(element);
-  }
-
- private:
-  struct Entry {
-    std::string name;
-    std::once_flag opening;
-    std::optional<store::Column> column;
-  };
-
-  std::vector<const store::Part*> parts_;
-  std::deque<Entry> columns_;
-};
 
 template <class T>
 std::optional<T> read_as(store::Column::Cell cell, std::string_view property) {
@@ -133,8 +99,8 @@ struct GraphView::Parts {
   const store::Snapshot& snapshot;
   traversal::EdgeChoice choice;
   store::VertexIds ids;
-  PropertyColumns vertex_columns;
-  PropertyColumns edge_columns;
+  traversal::PropertyColumns vertex_columns;
+  traversal::PropertyColumns edge_columns;
   store::Sharding sharding;
   std::vector<Shard> shards;
   std::mutex history_mutex;

@@ -6,6 +6,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "api/front_end.h"
 #include "compat/hugegraph/failures.h"
 #include "compat/hugegraph/schema_script.h"
 #include "compat/scratch_state.h"
@@ -14,7 +15,6 @@
 #include "core/small_file.h"
 #include "core/stopwatch.h"
 #include "edgemill/output.h"
-#include "pipeline/targets.h"
 
 namespace edgemill::compat {
 namespace {
@@ -88,8 +88,7 @@ class LoaderRun {
       return "";
     }
     if (target_.find("://") != std::string::npos) {
-      options_.state =
-          pipeline::state_folder({.file = "edgemill", .folder = own_folder_, .into = target_}, nullptr);
+      options_.state = state_folder_of({.file = "edgemill", .folder = own_folder_, .into = target_}, {});
       if (!goes_on()) fs::remove_all(options_.state);
       fs::create_directories(own_folder_);
       return "";

@@ -14,9 +14,9 @@ namespace edgemill {
 namespace {
 
 namespace fs = std::filesystem;
-using Properties = std::map<std::string, std::string>;
+using NutchProperties = std::map<std::string, std::string>;
 
-void add_site_properties(const fs::path& file, Properties& properties) {
+void add_site_properties(const fs::path& file, NutchProperties& properties) {
   const XmlFile xml(file);
   for (const pugi::xml_node property : xml.root().children("property"))
     properties.emplace(trim_blanks(property.child_value("name")), trim_blanks(property.child_value("value")));
@@ -41,7 +41,7 @@ void read_gora_properties(const fs::path& file, RecordStoreOptions& store) {
 
 }  // namespace
 
-InjectOptions read_nutch_settings(const fs::path& folder, const Properties& given) {
+InjectOptions read_nutch_settings(const fs::path& folder, const NutchProperties& given) {
   const std::vector<std::string> known = {"db.score.injected",      "db.fetch.interval.default",
                                           "storage.schema.webpage", "storage.crawl.id",
                                           "urlfilter.regex.file",   "urlnormalizer.regex.file"};
@@ -57,7 +57,7 @@ InjectOptions read_nutch_settings(const fs::path& folder, const Properties& give
   const auto if_present = [&](const char* name) {
     return !folder.empty() && fs::exists(folder / name, ignored) ? folder / name : fs::path();
   };
-  Properties properties = given;
+  NutchProperties properties = given;
   InjectOptions options{.store = {.mapping = if_present("gora-sql-mapping.xml")},
                         .filter = if_present("regex-urlfilter.txt"),
                         .normalizer = if_present("regex-normalize.xml")};

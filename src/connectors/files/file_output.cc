@@ -19,18 +19,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::vector<std::string> formats = {"csv", "tsv", "jsonl", "parquet", "avro"};
+const std::vector<std::string> written_formats = {"csv", "tsv", "jsonl", "parquet", "avro"};
 const std::map<std::string, arrow::Compression::type> codecs = {{".gz", arrow::Compression::GZIP},
                                                                 {".bz2", arrow::Compression::BZ2},
                                                                 {".zst", arrow::Compression::ZSTD},
                                                                 {".lz4", arrow::Compression::LZ4_FRAME}};
 
-std::string extension_of(const fs::path& path) { return fold_name(path.extension().string()); }
+std::string output_extension(const fs::path& path) { return fold_name(path.extension().string()); }
 
 std::string format_of(const TableMapping& spec) {
   if (!spec.format.empty()) return fold_name(spec.format);
   const fs::path path = spec.into;
-  const std::string extension = extension_of(codecs.contains(extension_of(path)) ? path.stem() : path);
+  const std::string extension =
+      output_extension(codecs.contains(output_extension(path)) ? path.stem() : path);
   if (extension == ".json" || extension == ".ndjson") return "jsonl";
   return extension.empty() || extension == ".txt" ? "csv" : extension.substr(1);
 }
@@ -58,8 +59,11 @@ class Output final : public FileOutput {
     if (path_.has_parent_path()) fs::create_directories(path_.parent_path(), error);
     if (is_part_) name_part(format, version, starts_afresh);
     stream_ = file_ = std::make_shared<FileWriter>(path_, stop);
-    if (codecs.contains(extension_of(path_))) {
-      codec_ = require(arrow::util::Codec::Create(codecs.at(extension_of(path_))));
+    if ((format == "parquet" || format == "avro") && file_->is_terminal())
+      throw UsageError(Problem{.what = quote(format) + " cannot be shown on a terminal",
+                               .fix = "name a file in `into`, or redirect the output"});
+    if (codecs.contains(output_extension(path_))) {
+      codec_ = require(arrow::util::Codec::Create(codecs.at(output_extension(path_))));
       stream_ = require(arrow::io::CompressedOutputStream::Make(codec_.get(), file_));
     }
     arrow::FieldVector fields;
@@ -126,7 +130,7 @@ class Output final : public FileOutput {
                          spec_.quote.value_or("\""), spec_.null_value, spec_.guard_formulas};
     format_ = csv_format(style);
     std::string start = fold_name(spec_.encoding) == "utf-16" ? "\uFEFF" : "";
-    if (spec_.has_header) start += csv_header(names, style) + '\n';
+    if (spec_.has_header) end_line(start += csv_header(names, style), 0, file_->is_terminal());
     if (!is_utf8(spec_.encoding) && !Encoder(spec_.encoding).convert(start, 0))
       throw UsageError(Problem{.file = file_->name(),
                                .what = "a column's name cannot be written in " + spec_.encoding,
@@ -208,18 +212,23 @@ std::vector<Problem> check_file_output(const MappingShape& mapping, const fs::pa
   };
   const std::string format = format_of(spec);
   const bool is_delimited = format != "jsonl" && format != "parquet" && format != "avro";
-  refuse_if(std::ranges::count(formats, format) == 0, quote(format) + " is not a format that can be written",
+  refuse_if(std::ranges::count(written_formats, format) == 0,
+            quote(format) + " is not a format that can be written",
             "give format: csv, tsv, jsonl, parquet or avro");
   refuse_if(format != "avro" && (!spec.avro_schema.empty() || !spec.compression.empty()),
             "avro_schema and compression apply only to Avro",
             "remove them; a name that ends in .gz is compressed");
-  refuse_if(format == "parquet" && codecs.contains(extension_of(spec.into)), "Parquet is compressed already",
-            "end the name in .parquet");
+  refuse_if(format == "parquet" && codecs.contains(output_extension(spec.into)),
+            "Parquet is compressed already", "end the name in .parquet");
   refuse_if(!is_delimited && (!spec.encoding.empty() || !spec.delimiter.empty() || spec.quote ||
                               !spec.null_value.empty() || !spec.has_header || spec.guard_formulas),
             "encoding, delimiter, quote, null_value, header and guard_formulas apply only to csv and tsv",
             "remove them");
   refuse_if(spec.quote && spec.quote->size() > 1, "quote must be one character", "give one, or none");
+  refuse_if(
+      spec.guard_formulas && spec.quote.value_or("\"") != "\"",
+      "guard_formulas needs double quotes, or a delimiter in a value would start a cell that has no guard",
+      "remove quote");
   refuse_if(!spec.table.empty() || !spec.key.empty() || spec.on_conflict || !spec.before.empty() ||
                 !spec.after.empty() || !spec.client.empty() || !spec.gora_mapping.empty(),
             "table, key, on_conflict, before, after, client and gora_mapping apply only to a database",

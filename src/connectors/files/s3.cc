@@ -14,7 +14,7 @@
 namespace edgemill {
 namespace {
 
-namespace fs = arrow::fs;
+namespace arrow_fs = arrow::fs;
 
 class S3 final : public RemoteStore {
  public:
@@ -33,33 +33,33 @@ class S3 final : public RemoteStore {
                                          {"region", "AWS_DEFAULT_REGION"}}) {
       if (const char* value = std::getenv(variable)) client.emplace(name, value);
     }
-    require(fs::EnsureS3Initialized());
-    fs::S3Options options =
-        client["anonymous"] == "true" ? fs::S3Options::Anonymous()
+    require(arrow_fs::EnsureS3Initialized());
+    arrow_fs::S3Options options =
+        client["anonymous"] == "true" ? arrow_fs::S3Options::Anonymous()
         : client["access_key_id"].empty()
-            ? fs::S3Options::Defaults()
-            : fs::S3Options::FromAccessKey(client["access_key_id"], client["secret_access_key"],
-                                           client["session_token"]);
+            ? arrow_fs::S3Options::Defaults()
+            : arrow_fs::S3Options::FromAccessKey(client["access_key_id"], client["secret_access_key"],
+                                                 client["session_token"]);
     const std::string& endpoint = client["endpoint"];
     if (endpoint.starts_with("http://")) options.scheme = "http";
     options.endpoint_override =
         endpoint.substr(endpoint.find("://") == std::string::npos ? 0 : endpoint.find("://") + 3);
     options.region = !client["region"].empty() ? client["region"]
-                     : endpoint.empty()        ? check(fs::ResolveS3BucketRegion(bucket_))
+                     : endpoint.empty()        ? check(arrow_fs::ResolveS3BucketRegion(bucket_))
                                                : "us-east-1";
-    options.retry_strategy = fs::S3RetryStrategy::GetAwsDefaultRetryStrategy(7);
-    files_ = check(fs::S3FileSystem::Make(options));
+    options.retry_strategy = arrow_fs::S3RetryStrategy::GetAwsDefaultRetryStrategy(7);
+    files_ = check(arrow_fs::S3FileSystem::Make(options));
     // Only now, so that it runs before the statics that a first client makes are destroyed.
-    [[maybe_unused]] static const int once = std::atexit([] { (void)fs::EnsureS3Finalized(); });
+    [[maybe_unused]] static const int once = std::atexit([] { (void)arrow_fs::EnsureS3Finalized(); });
   }
 
   std::vector<RemoteEntry> list(const std::string& path) override {
-    fs::FileSelector below;
+    arrow_fs::FileSelector below;
     below.base_dir = path.empty() ? bucket_ : bucket_ + '/' + path;
     below.recursive = below.allow_not_found = true;
-    const fs::FileInfo itself = check(files_->GetFileInfo(below.base_dir));
+    const arrow_fs::FileInfo itself = check(files_->GetFileInfo(below.base_dir));
     std::vector<RemoteEntry> entries;
-    for (const fs::FileInfo& info :
+    for (const arrow_fs::FileInfo& info :
          itself.IsFile() ? std::vector{itself} : check(files_->GetFileInfo(below))) {
       if (info.IsFile())
         entries.push_back(
@@ -69,7 +69,7 @@ class S3 final : public RemoteStore {
   }
 
   std::string read(const RemoteEntry& file, std::int64_t offset, std::int64_t count) override {
-    fs::FileInfo info(bucket_ + '/' + file.path, fs::FileType::File);
+    arrow_fs::FileInfo info(bucket_ + '/' + file.path, arrow_fs::FileType::File);
     info.set_size(file.bytes);
     return check(check(files_->OpenInputFile(info))->ReadAt(offset, count))->ToString();
   }
@@ -86,7 +86,7 @@ class S3 final : public RemoteStore {
 
   std::string root_;
   std::string bucket_;
-  std::shared_ptr<fs::S3FileSystem> files_;
+  std::shared_ptr<arrow_fs::S3FileSystem> files_;
 };
 
 }  // namespace

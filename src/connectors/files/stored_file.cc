@@ -64,10 +64,24 @@ SeekableFile Spool::open() const {
   return require(arrow::io::ReadableFile::Open(reader), name_);
 }
 
-SeekableFile spool(TextInput& input) {
+SeekableFile spool(TextInput& input, std::int64_t stored_bytes) {
+  constexpr std::int64_t always_allowed = 512 << 20;
+  constexpr std::int64_t best_ratio = 200;
+  std::int64_t room = std::max(always_allowed, best_ratio * stored_bytes);
   Spool copy(input.name());
   std::string buffer(copy_bytes, '\0');
-  while (const std::size_t count = input.read(buffer)) copy.append(std::span(buffer).first(count));
+  while (const std::size_t count = input.read(buffer)) {
+    room -= static_cast<std::int64_t>(count);
+    if (room < 0) {
+      throw DataError(Problem{
+          .file = input.name(),
+          .what = fmt::format(
+              "it unpacks to more than {} MiB and {} times the stored file, and would need a temporary copy",
+              always_allowed >> 20, best_ratio),
+          .fix = "unpack it, and name the files in path"});
+    }
+    copy.append(std::span(buffer).first(count));
+  }
   return copy.open();
 }
 

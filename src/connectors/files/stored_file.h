@@ -42,8 +42,9 @@ class Spool {
   std::shared_ptr<arrow::io::FileOutputStream> writer_;
 };
 
-// A copy of the rest of the input.
-SeekableFile spool(TextInput& input);
+// A copy of the rest of the input, which was unpacked from a file of `stored_bytes`. Throws DataError if it
+// is out of all proportion to that, before it fills the disk.
+SeekableFile spool(TextInput& input, std::int64_t stored_bytes);
 
 // As Position::hash.
 class RunningHash {

@@ -126,7 +126,8 @@ std::optional<DataFile> Unpacker::unwrap(ByteStream bytes, int layers, bool is_u
       bytes = unpack_framed_snappy(input);
     } else if (is_zip(head)) {
       if (is_spreadsheet_name(name)) refuse_spreadsheet(name);
-      archives_.push_back({Archive::zip(layers == 0 ? stored_->file() : spool(*input), name), layers + 1});
+      archives_.push_back(
+          {Archive::zip(layers == 0 ? stored_->file() : spool(*input, stored_->size()), name), layers + 1});
       return std::nullopt;
     } else if (is_tar(head)) {
       archives_.push_back({Archive::tar(input), layers + 1});
@@ -136,7 +137,7 @@ std::optional<DataFile> Unpacker::unwrap(ByteStream bytes, int layers, bool is_u
                               .what = "the file is not compressed or packed in the way that its name says",
                               .fix = "if it was already unpacked, rename it; otherwise copy it again"});
     } else {
-      return DataFile{choose_format(*input), input, layers == 0 ? stored_->file() : nullptr};
+      return DataFile{choose_format(*input), input, layers == 0 ? stored_->file() : nullptr, stored_->size()};
     }
   }
   throw DataError(Problem{.file = name,

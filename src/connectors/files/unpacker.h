@@ -16,9 +16,10 @@ namespace edgemill {
 struct DataFile {
   FileFormat format;
   ByteStream bytes;
-  SeekableFile stored;  // set if the bytes are the stored file's own
+  SeekableFile stored;            // set if the bytes are the stored file's own
+  std::int64_t stored_bytes = 0;  // of the file that they are in
 
-  SeekableFile seekable() const { return stored ? stored : spool(*bytes); }
+  SeekableFile seekable() const { return stored ? stored : spool(*bytes, stored_bytes); }
 };
 
 // Throws UsageError unless it is empty or a value of a source's `compression`.

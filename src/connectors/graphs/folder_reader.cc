@@ -2,8 +2,8 @@
 
 #include <arrow/api.h>
 
-#include "connectors/graphs/sampled_types.h"
 #include "core/arrow_status.h"
+#include "formats/sampled_types.h"
 #include "formats/table_writer.h"
 
 namespace edgemill {

@@ -12,7 +12,6 @@ class ElementText {
   ElementText(const Catalog& catalog, const ServerMapping& mapping);
 
   const Label& label() const { return label_; }
-  const Label& end_label(std::size_t end) const { return ends_[end].label; }
 
   // As BatchWriter::adapt. The rest takes elements that have been through it.
   void adapt(Elements& elements) const;

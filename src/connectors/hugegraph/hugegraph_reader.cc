@@ -2,13 +2,13 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "connectors/graphs/sampled_types.h"
 #include "connectors/hugegraph/catalog.h"
 #include "connectors/hugegraph/hugegraph.h"
 #include "connectors/hugegraph/ids.h"
 #include "core/convert.h"
 #include "core/json_text.h"
 #include "core/names.h"
+#include "formats/sampled_types.h"
 
 namespace edgemill::hugegraph {
 namespace {

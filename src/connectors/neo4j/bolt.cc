@@ -50,10 +50,10 @@ ServerAddress parse_address(const std::string& url, const std::map<std::string, 
 }
 
 // Cypher reads \uXXXX even between backticks.
+// The server replaces Unicode escapes before it looks for the closing backtick, so no backslash is left bare.
 std::string escape(std::string_view name) {
   std::string out = "`";
-  for (std::size_t i = 0; i < name.size(); ++i)
-    out += name[i] == '`' ? "``"sv : name.substr(i).starts_with("\\u") ? "\\u005C"sv : name.substr(i, 1);
+  for (const char c : name) out += c == '`' ? "``"sv : c == '\\' ? "\\u005C"sv : std::string_view(&c, 1);
   return out + '`';
 }
 

@@ -1,15 +1,15 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "connectors/graphs/sampled_types.h"
 #include "connectors/neo4j/bolt.h"
 #include "connectors/neo4j/neo4j.h"
 #include "core/names.h"
+#include "formats/sampled_types.h"
 
 namespace edgemill::neo4j {
 namespace {
 
-struct Link {
+struct ReadingLink {
   ServerAddress address;
   std::stop_token stop;
 };
@@ -19,8 +19,8 @@ struct Link {
 class Pages {
  public:
   // `cypher` gives the query for all rows, or for those after $last.
-  Pages(std::shared_ptr<const Link> link, std::function<std::string(bool resumes)> cypher, bool has_key,
-        std::function<Value(const std::vector<std::string>&, Value)> shape)
+  Pages(std::shared_ptr<const ReadingLink> link, std::function<std::string(bool resumes)> cypher,
+        bool has_key, std::function<Value(const std::vector<std::string>&, Value)> shape)
       : link_(std::move(link)), cypher_(std::move(cypher)), has_key_(has_key), shape_(std::move(shape)) {}
 
   std::vector<std::string> operator()() {
@@ -62,7 +62,7 @@ class Pages {
     has_ended_ = !answer.has_more;
   }
 
-  std::shared_ptr<const Link> link_;
+  std::shared_ptr<const ReadingLink> link_;
   std::function<std::string(bool)> cypher_;
   bool has_key_;
   std::function<Value(const std::vector<std::string>&, Value)> shape_;
@@ -99,7 +99,7 @@ class SampledId {
 class Reader final : public GraphReader {
  public:
   Reader(const std::string& url, const Settings& client, const std::stop_token& stop)
-      : link_(std::make_shared<Link>(parse_address(url, client), stop)),
+      : link_(std::make_shared<ReadingLink>(parse_address(url, client), stop)),
         bolt_(Bolt::open(link_->address, stop)) {}
 
   GraphSchema scan(std::int64_t sample) override {
@@ -271,7 +271,7 @@ class Reader final : public GraphReader {
     schema_.edges.push_back(std::move(label));
   }
 
-  std::shared_ptr<const Link> link_;
+  std::shared_ptr<const ReadingLink> link_;
   std::unique_ptr<Bolt> bolt_;
   GraphSchema schema_;
   std::int64_t sample_ = 0;

@@ -16,24 +16,25 @@ namespace {
 using avro::Kind;
 using avro::Node;
 
-[[noreturn]] void refuse(const std::string& what) { throw DataError(Problem{.what = what}); }
+[[noreturn]] void refuse_field(const std::string& what) { throw DataError(Problem{.what = what}); }
 
 template <class T>
 const T& as(const FieldValue& value, const Node& type) {
   const T* held = std::get_if<T>(&value);
-  if (held == nullptr) refuse(fmt::format("{} is no {}", value.is_null() ? "null" : "the value", type.name));
+  if (held == nullptr)
+    refuse_field(fmt::format("{} is no {}", value.is_null() ? "null" : "the value", type.name));
   return *held;
 }
 
 void put_text(std::string& out, const std::string& text) {
-  if (!simdjson::validate_utf8(text)) refuse(quote(text) + " is not UTF-8 text");
+  if (!simdjson::validate_utf8(text)) refuse_field(quote(text) + " is not UTF-8 text");
   avro::put_bytes(out, text);
 }
 
 void encode_record(const Node& type, const FieldValue::Map& members, std::string& out) {
   for (const auto& [name, member] : members) {
     if (find_named(type.fields, name) == nullptr)
-      refuse(fmt::format("{} has no field {}", type.name, quote(name)));
+      refuse_field(fmt::format("{} has no field {}", type.name, quote(name)));
   }
   for (const avro::Field& field : type.fields) {
     if (members.contains(field.name)) {
@@ -41,7 +42,7 @@ void encode_record(const Node& type, const FieldValue::Map& members, std::string
     } else if (field.default_bytes) {
       out += *field.default_bytes;
     } else {
-      refuse(fmt::format("the field {} of {} is not set", quote(field.name), type.name));
+      refuse_field(fmt::format("the field {} of {} is not set", quote(field.name), type.name));
     }
   }
 }
@@ -56,7 +57,7 @@ void encode_union(const Node& type, const FieldValue& value, std::string& out) {
       if (i + 1 == type.branches.size()) throw;
     }
   }
-  refuse("the union is empty");
+  refuse_field("the union is empty");
 }
 
 }  // namespace
@@ -67,7 +68,7 @@ void encode_value(const Node& type, const FieldValue& value, std::string& out) {
     case Kind::boolean: return out.push_back(static_cast<char>(as<bool>(value, type)));
     case Kind::int32:
       if (!std::in_range<std::int32_t>(as<std::int64_t>(value, type)))
-        refuse("the value is too large for an int");
+        refuse_field("the value is too large for an int");
       [[fallthrough]];
     case Kind::int64: return avro::put_long(out, as<std::int64_t>(value, type));
     case Kind::float32:
@@ -76,19 +77,19 @@ void encode_value(const Node& type, const FieldValue& value, std::string& out) {
       const double number = whole != nullptr ? static_cast<double>(*whole) : as<double>(value, type);
       if (type.kind == Kind::float64) return avro::put_real(out, number);
       if (std::isfinite(number) && std::isinf(static_cast<float>(number)))
-        refuse("the value is too large for a float");
+        refuse_field("the value is too large for a float");
       return avro::put_real(out, static_cast<float>(number));
     }
     case Kind::string: return put_text(out, as<std::string>(value, type));
     case Kind::bytes: return avro::put_bytes(out, as<std::string>(value, type));
     case Kind::fixed:
       if (as<std::string>(value, type).size() != type.size)
-        refuse(fmt::format("a {} has {} bytes", type.name, type.size));
+        refuse_field(fmt::format("a {} has {} bytes", type.name, type.size));
       return static_cast<void>(out += value.as<std::string>());
     case Kind::enumeration: {
       const auto found = std::ranges::find(type.symbols, as<std::string>(value, type));
       if (found == type.symbols.end())
-        refuse(fmt::format("{} is no symbol of {}", quote(value.as<std::string>()), type.name));
+        refuse_field(fmt::format("{} is no symbol of {}", quote(value.as<std::string>()), type.name));
       return avro::put_long(out, found - type.symbols.begin());
     }
     case Kind::choice: return encode_union(type, value, out);

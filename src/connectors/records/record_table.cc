@@ -71,10 +71,6 @@ RecordTable::RecordTable(Mapping mapping, Brand brand, sql::Connection& connecti
   if (!found && creator == nullptr)
     throw UsageError(Problem{.what = "there is no " + owner,
                              .fix = suggest(mapping_.table, names_of(connection.tables()), "tables")});
-  constexpr std::size_t longest_in_postgresql = 63;
-  if (brand == Brand::postgresql && name_.name.size() > longest_in_postgresql)
-    throw UsageError(
-        Problem{.what = "PostgreSQL would cut the name of " + owner, .fix = "use at most 63 bytes"});
   if (!found) create(*creator);
   const auto present =
       connection.describe(fmt::format("SELECT * FROM {} WHERE 1 = 0", connection.dialect().quote(name_)));
@@ -96,10 +92,12 @@ RecordTable::RecordTable(Mapping mapping, Brand brand, sql::Connection& connecti
 }
 
 void RecordTable::create(sql::Connection& connection) {
+  sql::check_new_name(brand_, name_.name);
   const sql::Dialect& dialect = connection.dialect();
   std::vector<std::string> parts;
   parts.reserve(mapping_.columns.size());
   for (const MappedColumn& column : mapping_.columns) {
+    sql::check_new_name(brand_, column.name);
     parts.push_back(fmt::format("{} {}{}", dialect.quote(column.name),
                                 column_type(mapping_, column, brand_, connection),
                                 column.field == nullptr ? " NOT NULL PRIMARY KEY" : ""));

@@ -42,8 +42,12 @@ Settings from_jdbc(Brand brand, const Settings& options) {
   };
   if (brand == Brand::postgresql) {
     if (is_set("ssl", "true") || is_set("ssl", "")) settings["sslmode"] = "verify-full";
-    if (options.contains("currentSchema"))
-      settings["options"] = "-c search_path=" + options.at("currentSchema");
+    if (options.contains("currentSchema")) {
+      // The server splits its options at blanks.
+      std::string schemas = options.at("currentSchema");
+      RE2::GlobalReplace(&schemas, R"([\s\\])", R"(\\\0)");
+      settings["options"] = "-c search_path=" + schemas;
+    }
   } else if (options.contains("sslMode")) {
     settings["sslmode"] = options.at("sslMode");
   } else if (is_set("useSSL", "false")) {

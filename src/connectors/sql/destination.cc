@@ -40,6 +40,12 @@ std::optional<TableName> find_table(Connection& connection, const Brand brand, c
   return look_up(connection, select).empty() ? std::nullopt : std::optional(table);
 }
 
+void check_new_name(Brand brand, const std::string& name) {
+  constexpr std::size_t longest_in_postgresql = 63;
+  if (brand == Brand::postgresql && name.size() > longest_in_postgresql)
+    refuse("PostgreSQL would cut the name " + quote(name), "use at most 63 bytes");
+}
+
 Destination::Destination(Connection& connection, Brand of_brand, const MappingShape& mapping)
     : brand(of_brand) {
   const TableMapping& spec = *mapping.table;
@@ -61,6 +67,10 @@ Destination::Destination(Connection& connection, Brand of_brand, const MappingSh
   } else {
     for (const auto& [name, type] : mapping.properties)
       columns.push_back(exists ? find_column(present, name, owner) : Column{name, type});
+  }
+  if (!exists) {
+    check_new_name(brand, table.name);
+    for (const Column& column : columns) check_new_name(brand, column.name);
   }
   for (const std::string& name : spec.key) key.push_back(find_column(columns, name, "the mapping").name);
   conflict =

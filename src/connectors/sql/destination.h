@@ -26,4 +26,7 @@ struct Destination {
 
 std::optional<TableName> find_table(Connection& connection, Brand brand, const std::string& name);
 
+// Throws UsageError for the name of a table or a column that the database would silently shorten.
+void check_new_name(Brand brand, const std::string& name);
+
 }  // namespace edgemill::sql

@@ -11,12 +11,12 @@
 namespace edgemill::sql {
 namespace {
 
-using Result = std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)>;
-using Statement = std::unique_ptr<MYSQL_STMT, decltype(&mysql_stmt_close)>;
+using MysqlResult = std::unique_ptr<MYSQL_RES, decltype(&mysql_free_result)>;
+using MysqlStatement = std::unique_ptr<MYSQL_STMT, decltype(&mysql_stmt_close)>;
 
 constexpr unsigned binary_character_set = 63;
 
-Column column_of(const MYSQL_FIELD& field, bool is_utc) {
+Column column_of_field(const MYSQL_FIELD& field, bool is_utc) {
   const bool is_unsigned = (field.flags & UNSIGNED_FLAG) != 0;
   const auto whole = [](Type type) { return Column{.type = std::move(type), .can_resume = true}; };
   if ((field.flags & SET_FLAG) != 0) return {.type = set_type(arrow::utf8()), .wire = Wire::comma_list};
@@ -108,13 +108,13 @@ class Mysql final : public Connection {
     std::vector<Column> columns;
     std::vector<Column*> tiny;
     {
-      const Statement statement = prepare(select);
-      const Result result(mysql_stmt_result_metadata(statement.get()), mysql_free_result);
+      const MysqlStatement statement = prepare(select);
+      const MysqlResult result(mysql_stmt_result_metadata(statement.get()), mysql_free_result);
       if (!result) return columns;
       const std::span fields(mysql_fetch_fields(result.get()), mysql_num_fields(result.get()));
       columns.reserve(fields.size());
       for (const MYSQL_FIELD& field : fields) {
-        columns.emplace_back(column_of(field, address_.get("time_zone").empty())).name = field.name;
+        columns.emplace_back(column_of_field(field, address_.get("time_zone").empty())).name = field.name;
         if (field.type == MYSQL_TYPE_TINY && field.length == 1 && address_.get("tinyint_is_bool") != "false")
           tiny.push_back(&columns.back());
       }
@@ -134,7 +134,7 @@ class Mysql final : public Connection {
 
   void stream(const std::string& select, RawRows& rows, const RowAdded& added) override {
     send(select);
-    const Result result(mysql_use_result(handle_.get()), mysql_free_result);
+    const MysqlResult result(mysql_use_result(handle_.get()), mysql_free_result);
     if (!result) fail();
     const int width = static_cast<int>(mysql_num_fields(result.get()));
     try {
@@ -231,8 +231,8 @@ class Mysql final : public Connection {
     if (more > 0) fail();
   }
 
-  Statement prepare(const std::string& sql) {
-    Statement statement(mysql_stmt_init(handle_.get()), mysql_stmt_close);
+  MysqlStatement prepare(const std::string& sql) {
+    MysqlStatement statement(mysql_stmt_init(handle_.get()), mysql_stmt_close);
     if (mysql_stmt_prepare(statement.get(), sql.data(), sql.size()) != 0) fail(statement.get());
     return statement;
   }
@@ -251,7 +251,7 @@ class Mysql final : public Connection {
   Address address_;
   MysqlHandle handle_;
   int socket_;
-  Statement statement_{nullptr, mysql_stmt_close};
+  MysqlStatement statement_{nullptr, mysql_stmt_close};
   std::string prepared_;
 };
 

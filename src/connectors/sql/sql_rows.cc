@@ -9,6 +9,18 @@
 namespace edgemill::sql {
 namespace {
 
+// MySQL's TINYINT(1) and all of SQLite's columns get their type from their first rows, so a value that does
+// not fit may well be right.
+void advise_another_type(RowFault& fault, const Column& column, const arrow::DataType& wanted,
+                         std::string_view cell) {
+  if (column.decode || column.wire != Wire::text || cell.empty() || !arrow::is_primitive(wanted.id())) return;
+  if (wanted.id() == arrow::Type::BOOL && cell.find_first_not_of("-0123456789") == std::string_view::npos) {
+    fault.fix = "make the column an int64, and load with --reload";
+  } else if (column.type->id() == wanted.id() && cell.find_first_of("0123456789") == std::string_view::npos) {
+    fault.fix = "make the column a string, and load with --reload; or " + fault.fix;
+  }
+}
+
 class SqlRows final : public Rows {
  public:
   SqlRows(std::shared_ptr<const Decoding> decoding, RawRows raw, std::int64_t first_row)
@@ -21,6 +33,12 @@ class SqlRows final : public Rows {
       ++request;
     }
     keep_first_faults(faults);
+    for (RowFault& fault : faults) {
+      if (fault.request < 0) continue;
+      const int source = decoding_->sources[fault.request];
+      advise_another_type(fault, decoding_->columns[source].column, *decoding_->types[fault.request],
+                          cells[source][fault.row]);
+    }
     if (const auto column = decoding_->position_column)
       positions_ = integers_of(decoding_->columns[*column].column, raw_, *column);
   }

@@ -78,6 +78,11 @@ struct Origin {
       session->use([&](Connection& connection) { keys = connection.unique_keys(*table); });
       for (const std::string& column : keys.empty() ? Key() : keys[0])
         key.push_back(relation->column(column, "the key"));
+      for (const auto& [column, sql] : key) {
+        if (session->address().brand == Brand::sqlite && !column.doubt.empty())
+          notes.push_back(
+              fmt::format("{}: rows may share the key {}: {}", name, quote(column.name), column.doubt));
+      }
     }
   }
 
@@ -112,6 +117,7 @@ struct Origin {
   std::shared_ptr<Session> session;
   std::shared_ptr<const Relation> relation;
   std::string name;
+  std::vector<std::string> notes;
   std::optional<Cursor> cursor;
   bool sorts_by_cursor = false;
   std::vector<Selected> key;  // empty unless the rows are in its order
@@ -219,6 +225,7 @@ class SqlSource final : public Source {
 
   SourceDescription describe(const std::vector<std::string>& /*expected*/) override {
     SourceDescription description;
+    description.notes = origin_->notes;
     for (const auto& [column, sql] : origin_->relation->columns())
       description.columns.push_back(
           {column.name, column.decode ? column.decoded_type : column.type, false, column.doubt});

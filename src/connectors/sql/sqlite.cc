@@ -62,6 +62,7 @@ std::string_view cell_of(sqlite3_value* value, Digits& room) {
 // What a sample says of one column.
 struct Evidence {
   Type declared;
+  bool is_untyped = false;
   std::set<int> classes;
 
   void add(sqlite3_value* value, const Converter& converter) {
@@ -80,6 +81,14 @@ struct Evidence {
     if (classes.contains(SQLITE_BLOB)) return arrow::binary();
     if (classes.empty() || classes.contains(SQLITE_TEXT)) return arrow::utf8();
     return classes.contains(SQLITE_FLOAT) ? arrow::float64() : arrow::int64();
+  }
+
+  // A column that has a declared type stores 1 and '1' in one way.
+  std::string doubt() const {
+    const bool is_mixed = is_untyped && type()->id() == arrow::Type::STRING && classes.size() > 1;
+    return is_mixed ? "it holds both numbers and text, and 1 and '1' are read alike; to keep them apart, "
+                      "select its quote() in a query"
+                    : "";
   }
 };
 
@@ -140,8 +149,11 @@ class Sqlite final : public Connection {
     constexpr int sample_rows = 10'000;
     const Statement statement = prepare(select);
     std::vector<Evidence> evidence(sqlite3_column_count(statement.get()));
-    for (int i = 0; i < std::ssize(evidence); ++i)
-      evidence[i].declared = declared_type(sqlite3_column_decltype(statement.get(), i));
+    for (int i = 0; i < std::ssize(evidence); ++i) {
+      const char* declaration = sqlite3_column_decltype(statement.get(), i);
+      evidence[i].declared = declared_type(declaration);
+      evidence[i].is_untyped = declaration == nullptr || fold_name(declaration) == "any";
+    }
     const Converter converter({});
     for (int row = 0; row < sample_rows && !evidence.empty() && step(statement); ++row) {
       for (int i = 0; i < std::ssize(evidence); ++i)
@@ -150,7 +162,9 @@ class Sqlite final : public Connection {
     std::vector<Column> columns;
     columns.reserve(evidence.size());
     for (int i = 0; i < std::ssize(evidence); ++i)
-      columns.push_back({sqlite3_column_name(statement.get(), i), evidence[i].type()});
+      columns.push_back({.name = sqlite3_column_name(statement.get(), i),
+                         .type = evidence[i].type(),
+                         .doubt = evidence[i].doubt()});
     return columns;
   }
 

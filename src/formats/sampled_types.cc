@@ -1,4 +1,4 @@
-#include "connectors/graphs/sampled_types.h"
+#include "formats/sampled_types.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,7 +9,7 @@
 namespace edgemill {
 namespace {
 
-std::string kind_of(const GraphValue& value) {
+std::string type_of_value(const GraphValue& value) {
   if (value.is_binary()) return std::array{"blob", "date", "timestamp"}.at(value.get_binary().subtype() - 1);
   if (value.is_number()) return value.is_number_float() ? "float64" : "int64";
   return value.is_object() ? "record" : value.is_array() ? "list" : value.is_boolean() ? "bool" : "string";
@@ -29,7 +29,7 @@ void spell(GraphValue& value) {
 
 void SampledTypes::add(const GraphValue& value) {
   if (value.is_null()) return;
-  const std::string kind = kind_of(value);
+  const std::string kind = type_of_value(value);
   has_long_integer_ = has_long_integer_ || (kind == "int64" && std::abs(value.get<double>()) >= 0x1p53);
   const bool is_number = (kind == "int64" || kind == "float64") && (kind_ == "int64" || kind_ == "float64");
   kind_ = kind_.empty() || kind_ == kind ? kind : is_number ? "float64" : "string";
