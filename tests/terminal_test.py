@@ -82,6 +82,24 @@ class TerminalTest(unittest.TestCase):
         self.start_on_terminal("export g --edges link --format csv")
         self.wait_for(r"x,\\x1B\[2J\r\n")
 
+    def test_every_kind_of_output_is_escaped_for_a_terminal(self) -> None:
+        (self.folder / "odd.csv").write_text("id,a\x9b\u202e\nx,\x7f\u2067\n", encoding="utf-8")
+        (self.folder / "odd.yaml").write_text(
+            "into: h\nsources: {odd: odd.csv}\nvertices: [{label: v, source: odd, id: id}]\n"
+            "tables: [{source: odd, into: '-', format: tsv}]"
+        )
+        for arguments, expected in {
+            "load odd.yaml": "id\ta\\u009B\\u202E\r\nx\t\\u007F\\u2067\r\n",
+            "export h --vertices v --format jsonl": r'{"_id":"x","a\u009B\u202E":"\u007F\u2067"}',
+            "export h --format graphml": r">\u007F\u2067<",
+            "info h --json": r'"a\u009B\u202E":"string"',
+            "scan h": r'\u202E": string',
+            "init odd.csv -o -": r'\u202E": string',
+        }.items():
+            process = self.start_on_terminal(arguments)
+            self.wait_for(re.escape(expected))
+            self.assertEqual(process.wait(), 0)
+
 
 if __name__ == "__main__":
     unittest.main()

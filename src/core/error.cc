@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <re2/re2.h>
 
 #include "core/names.h"
 
@@ -14,6 +15,17 @@ std::string describe_all(const std::vector<Problem>& problems) {
   std::string text;
   for (const Problem& problem : problems) text += (text.empty() ? "" : "\n") + to_string(problem);
   return text;
+}
+
+// A URL that is given in place of a file or an option reaches code that knows nothing of passwords.
+std::string printable_without_passwords(std::string_view text) {
+  // Digits and then a slash are a port and a path.
+  static const RE2 after_user(R"((://[^\s:/@\[]*:)(?:(?:/|\d*[^\s\d/])\S*|\d+)@)");
+  static const RE2 as_option(R"((?i)([?&;](?:password|pwd|token)=)[^\s&;"]+)");
+  std::string shown = printable(text);
+  RE2::GlobalReplace(&shown, after_user, R"(\1***@)");
+  RE2::GlobalReplace(&shown, as_option, R"(\1***)");
+  return shown;
 }
 
 // A long line is shown from a little before the mark.
@@ -36,7 +48,7 @@ std::string with_caret(const Problem& problem) {
 
 std::string to_string(const Problem& problem) {
   std::vector<std::string> place;
-  if (!problem.file.empty()) place.push_back(printable(problem.file));
+  if (!problem.file.empty()) place.push_back(printable_without_passwords(problem.file));
   if (problem.line > 0) place.push_back(fmt::format("line {}", problem.line));
   if (problem.column > 0 && !problem.column_name.empty()) {
     place.push_back(fmt::format("column {} ({})", problem.column, quote(problem.column_name)));
@@ -46,7 +58,7 @@ std::string to_string(const Problem& problem) {
     place.push_back("column " + quote(problem.column_name));
   }
   std::string text = place.empty() ? "" : fmt::format("{}: ", fmt::join(place, ", "));
-  text += printable(problem.what);
+  text += printable_without_passwords(problem.what);
   if (problem.mark_end > problem.mark_begin) {
     text += with_caret(problem);
   } else if (!problem.text.empty()) {
