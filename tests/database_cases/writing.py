@@ -65,3 +65,35 @@ def refused_rows_cost_only_themselves(database: Database, program: Program) -> N
     expect([row["line"] for row in program.rows("rejects", "job.state")], [8, 1501, 3001])
     assert not program.load()["changed"]
     expect(database.sql("SELECT COUNT(*) FROM t"), ["2998"])
+
+
+@on("postgresql", "mysql", "sqlite")
+def odd_names_there_and_back(database: Database, program: Program) -> None:
+    texts = ["O'Brien", 'a"b', "back`tick", "50%", "a/b?c#d", "${x}", "$1", "two\nlines", "\x1b[2J", "{} \\"]
+    program.write("rows.jsonl", "\n".join(json.dumps(dict.fromkeys(["id", *texts], text)) for text in texts))
+    name = "t'; \"{}`? \\"
+    table = {"source": "rows", "into": database.url(), "table": name, "key": "id"}
+    program.write("out.yaml", {"sources": {"rows": "rows.jsonl"}, "tables": [table]})
+    for _ in range(2):
+        expect(program.load("--reload", job="out.yaml")["loaded"], len(texts))
+    program.run("init", database.url())
+    program.load()
+    expect(program.vertices(name), {text: dict.fromkeys(["_id", *texts], text) for text in texts})
+
+
+@on("postgresql")
+def names_are_not_cut(database: Database, program: Program) -> None:
+    program.write("rows.csv", "名" * 22 + "\n1\n")
+    table = {"source": "rows", "into": database.url(), "table": "t"}
+    program.write("job.yaml", {"sources": {"rows": "rows.csv"}, "tables": [table]})
+    assert "at most 63 bytes" in program.run("load", "job.yaml", status=2).stderr
+
+
+@on("postgresql")
+def schema_with_a_blank(database: Database, program: Program) -> None:
+    database.sql('CREATE SCHEMA "a b"')
+    program.write("rows.csv", "n\n1\n")
+    table = {"source": "rows", "into": f"jdbc:{database.url()}?currentSchema=%22a%20b%22", "table": "t"}
+    program.write("job.yaml", {"sources": {"rows": "rows.csv"}, "tables": [table]})
+    program.load()
+    expect(database.sql('SELECT n FROM "a b".t'), ["1"])
