@@ -54,7 +54,7 @@ def write_job(program: Program, vertices: list[Any], edges: list[Any], **more: A
 
 
 LABEL = 'a `b` "c" ) é%'
-ODD = LABEL + " \\u0060/"
+ODD = LABEL + r" \u0060 \\u0060/"
 TYPES = {
     ODD: ("string", ' x\n"y" \\ <&> 𝄞; '),
     "flag": ("bool", False),

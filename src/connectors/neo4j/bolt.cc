@@ -40,6 +40,16 @@ Value credentials(const ServerAddress& address) {
           {"credentials", address.get("password")}};
 }
 
+bool is_well_formed(const Message& reply, std::size_t columns) {
+  const Value& field = reply.field;
+  if (reply.tag == tag::record) return field.is_array() && field.size() == columns;
+  if (reply.tag != tag::success && reply.tag != tag::failure) return true;
+  if (!field.is_object()) return false;
+  const Value names = field.value("fields", Value::array());
+  return names.is_array() && std::ranges::all_of(names, &Value::is_string) &&
+         field.value("code", Value("")).is_string() && field.value("message", Value("")).is_string();
+}
+
 }  // namespace
 
 ServerAddress parse_address(const std::string& url, const std::map<std::string, std::string>& client) {
@@ -130,7 +140,8 @@ Message Bolt::receive() {
     if (message.size() > most_bytes) address_.fail(ServerFailure::fatal, "a row has over 1 GiB");
   }
   try {
-    return unpack(message);
+    if (Message reply = unpack(message); is_well_formed(reply, columns_)) return reply;
+    throw std::out_of_range("a reply of the wrong shape");
   } catch (const std::out_of_range&) {
     address_.fail(ServerFailure::fatal, "the server's reply is not Bolt");
   }
@@ -148,7 +159,7 @@ Value Bolt::exchange(Answer& answer) {
     --awaited_;
     if (kind == tag::failure) fail(field);
     if (kind != tag::success) continue;
-    if (field.contains("fields")) answer.columns = field["fields"];
+    if (field.contains("fields")) columns_ = (answer.columns = field["fields"]).size();
     answer.statistics = field["stats"];
     answer.has_more = field["has_more"] == true;
     summary = std::move(field);
@@ -166,12 +177,15 @@ void Bolt::fail(const Value& failure) {
       R"(.*\.(Terminated|LockClientStopped|TransactionCommitFailed|TransactionStartFailed|DatabaseUnavailable))");
   const std::string code = failure.value("code", "");
   const std::string message = failure.value("message", code);
-  if (RE2::FullMatch(code, over_data) || message.find("too large to index") != std::string::npos) {
+  const bool is_over_data =
+      RE2::FullMatch(code, over_data) || message.find("too large to index") != std::string::npos;
+  if (is_over_data && !std::exchange(is_resetting_, true)) {
     // The reset would overtake the requests that are still to be ignored.
     Answer nothing;
     exchange(nothing);
     queue(tag::reset, {});
     exchange(nothing);
+    is_resetting_ = false;
     address_.fail(ServerFailure::refused, message);
   }
   const bool is_login = code.find(".Security.") != std::string::npos;
