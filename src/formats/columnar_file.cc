@@ -4,8 +4,11 @@
 #include <map>
 #include <mutex>
 
+#include <arrow/array/data.h>
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
+#include <arrow/type.h>
+#include <arrow/util/byte_size.h>
 
 #include "core/arrow_status.h"
 #include "edgemill/error.h"
@@ -44,7 +47,23 @@ class UnpackingPool final : public arrow::ProxyMemoryPool {
   }
 };
 
+double encoded_value_bytes(const arrow::ArrayData& data) {
+  const auto& values = data.type->id() == arrow::Type::RUN_END_ENCODED ? data.child_data[1] : data.dictionary;
+  if (values)
+    return static_cast<double>(arrow::util::TotalBufferSize(*values)) /
+           std::max(static_cast<double>(values->length), 1.0);
+  double bytes = 0;
+  for (const auto& child : data.child_data) bytes += encoded_value_bytes(*child);
+  return bytes;
+}
+
 }  // namespace
+
+double encoded_row_bytes(const arrow::RecordBatch& batch) {
+  double bytes = 0;
+  for (const auto& column : batch.column_data()) bytes += encoded_value_bytes(*column);
+  return bytes;
+}
 
 arrow::MemoryPool* unpacking_pool() {
   static auto* const pool = new UnpackingPool;  // Arrays may outlive static objects.

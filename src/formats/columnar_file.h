@@ -55,6 +55,9 @@ class UnpackingStep {
   ~UnpackingStep();
 };
 
+// What a row grows by when its dictionaries and runs are written out, going by their average values.
+double encoded_row_bytes(const arrow::RecordBatch& batch);
+
 // How many rows make a block, given the stored size of a row's selected columns.
 std::int64_t rows_per_block(std::int64_t block_bytes, double row_bytes, std::size_t columns);
 

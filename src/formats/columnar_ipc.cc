@@ -105,9 +105,10 @@ class IpcFile final : public ColumnarFile {
       require(arrow::MakeArray(with_lax_types(*column))->ValidateFull());
     next_row_ = 0;
     const auto rows = static_cast<double>(std::max<std::int64_t>(batch_->num_rows(), 1));
-    block_rows_ =
-        rows_per_block(block_bytes_, static_cast<double>(arrow::util::TotalBufferSize(*batch_)) / rows,
-                       batch_->num_columns());
+    block_rows_ = rows_per_block(
+        block_bytes_,
+        static_cast<double>(arrow::util::TotalBufferSize(*batch_)) / rows + encoded_row_bytes(*batch_),
+        batch_->num_columns());
     return true;
   }
 

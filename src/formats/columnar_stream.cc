@@ -29,9 +29,11 @@ class BatchStream final : public ColumnarFile {
       next_row_ = 0;
       // Only the used part of a buffer counts, but not every type can tell it.
       const std::int64_t bytes = arrow::util::ReferencedBufferSize(*batch_).ValueOr(0);
-      block_rows_ = rows_per_block(
-          block_bytes_, static_cast<double>(bytes) / std::max(static_cast<double>(batch_->num_rows()), 1.0),
-          columns_.size());
+      block_rows_ =
+          rows_per_block(block_bytes_,
+                         static_cast<double>(bytes) / std::max(static_cast<double>(batch_->num_rows()), 1.0) +
+                             encoded_row_bytes(*batch_),
+                         columns_.size());
     }
     const auto slice = batch_->Slice(next_row_, block_rows_);
     next_row_ += slice->num_rows();

@@ -6,6 +6,7 @@
 
 #include <arrow/array.h>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "core/infer.h"
 #include "core/names.h"
@@ -131,6 +132,17 @@ std::string export_artefact(const SourceColumn& column, TextCells sample, bool h
         "has gaps and numbers such as {}, which is how pandas writes integers with gaps; "
         "if they are ids or integers, export the column as Int64",
         quote(sample.front()));
+  }
+  static const RE2 shortened(R"(\d([.,]\d+)?[eE]\+\d\d)");
+  const auto is_shortened = [](std::string_view cell) { return RE2::FullMatch(cell, shortened); };
+  const auto is_integer = [&](std::string_view cell) {
+    return cell.find_first_not_of("0123456789") == std::string_view::npos || is_shortened(cell);
+  };
+  if (std::ranges::all_of(sample, is_integer) && std::ranges::any_of(sample, is_shortened)) {
+    return fmt::format(
+        "holds {}, which is how spreadsheets and R shorten a long integer; if it is an id, export the column "
+        "as text",
+        quote(*std::ranges::find_if(sample, is_shortened)));
   }
   if (std::ranges::count(sample, "\\N") == 0) return "";
   return R"(holds \N, which databases write for null; if it means that, add null_values: ['\N'] to the source)";

@@ -219,6 +219,10 @@ class Decoder {
         width == 1 && !other.empty()) {
       return fmt::format("if that is what separates the cells, set {} in the source", other);
     }
+    if (width == wanted + 1 && text.starts_with("\"1\"")) {
+      return "if the first cell is a row name, as R writes, export with row.names = FALSE; otherwise quote "
+             "any cell that holds the delimiter";
+    }
     return width > wanted
                ? fmt::format("quote any cell that holds {}", quote(layout_.dialect.delimiter))
                : "write a delimiter for each empty cell, and quote any cell that holds a line break";

@@ -124,7 +124,9 @@ class LayoutReader {
         const bool has_evidence = spec_.header.empty() ? std::get<1>(other.rank()) : other.header.matches > 0;
         if (has_evidence && other.rank() > best.rank()) best = std::move(other);
       }
-      if (best.rows.size() >= enough_rows || sample_.size() < size || size >= max_record_bytes) return best;
+      // Each reading of a large sample takes several times its size.
+      const std::size_t wanted_rows = size < 4 << 20 ? enough_rows : 1;
+      if (best.rows.size() >= wanted_rows || sample_.size() < size || size >= max_record_bytes) return best;
     }
   }
 
@@ -136,7 +138,12 @@ class LayoutReader {
     if (!first.has_padded_cell) return;
     Reading spaced = read_with(reading.dialect.delimiter + ' ');
     const std::size_t width = spec_.header.empty() ? first.cells.size() : spec_.header.size();
-    const auto fits = [&](const SampleRow& row) { return row.cells.size() == width; };
+    // A quote straight after a bare delimiter opens a cell, which the spaced one would cut apart.
+    const std::string opening = reading.dialect.delimiter + reading.dialect.quote.value_or('\n');
+    const auto is_cut = [&](const std::string& cell) { return cell.find(opening) != std::string::npos; };
+    const auto fits = [&](const SampleRow& row) {
+      return row.cells.size() == width && std::ranges::none_of(row.cells, is_cut);
+    };
     const auto table = std::span(spaced.rows).subspan(spaced.header.row);
     if (width > 1 && table.size() > 1 && table[0].text == first.text && std::ranges::all_of(table, fits))
       reading = std::move(spaced);

@@ -63,12 +63,16 @@ Config::Config(const std::filesystem::path& file, const std::string& text) : fil
   } catch (const Json::parse_error& error) {
     // The parser's own message quotes the text, which may be a password.
     const std::string before = text.substr(0, error.byte > 0 ? error.byte - 1 : 0);
-    throw UsageError(Problem{.file = file_,
-                             .line = std::ranges::count(before, '\n') + 1,
-                             .what = fmt::format("this is not JSON, from character {} of the line",
-                                                 before.size() - (before.rfind('\n') + 1) + 1),
-                             .fix = "look for a missing comma, quote or bracket, a variable with no value, "
-                                    "or text that is not UTF-8"});
+    throw UsageError(Problem{
+        .file = file_,
+        .line = std::ranges::count(before, '\n') + 1,
+        .what = fmt::format("this is not JSON, from character {} of the line",
+                            before.size() - (before.rfind('\n') + 1) + 1),
+        .fix = "look for a missing comma, quote or bracket, a comma before } or ], a variable with no value, "
+               "or text that is not UTF-8"});
+  } catch (const Json::out_of_range&) {
+    throw UsageError(
+        Problem{.file = file_, .what = "a number is too large for a float", .fix = "put it in quotes"});
   }
 }
 

@@ -58,7 +58,8 @@ std::string masked(std::string_view text) {
       result += mask(index);
       continue;
     }
-    result += text[i];
+    // The parser does not know that a CR alone ends a line.
+    result += text[i] == '\r' && !text.substr(i).starts_with("\r\n") ? '\n' : text[i];
     if (text[i] == '~' || result.ends_with("null") || result.ends_with("Null") || result.ends_with("NULL")) {
       result += mask(structural.size());
     }
@@ -69,9 +70,9 @@ std::string masked(std::string_view text) {
 std::vector<std::string_view> split_lines(std::string_view text) {
   std::vector<std::string_view> lines;
   while (!text.empty()) {
-    const std::size_t end = std::min(text.find('\n'), text.size());
-    lines.push_back(text.substr(0, end > 0 && text[end - 1] == '\r' ? end - 1 : end));
-    text.remove_prefix(std::min(end + 1, text.size()));
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    lines.push_back(text.substr(0, end));
+    text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
   }
   return lines;
 }
@@ -181,12 +182,15 @@ class Surveyor final : public YAML::EventHandler {
   std::vector<std::pair<YAML::anchor_t, Size>> open_;  // each with the total before it
 };
 
-std::string syntax_fix(const std::string& message) {
+std::string syntax_fix(const std::string& message, std::string_view text) {
   if (message.starts_with(YAML::ErrorMsg::INVALID_ESCAPE) || message == YAML::ErrorMsg::INVALID_HEX) {
     return "put a value that has a backslash in single quotes";
   }
   if (message == YAML::ErrorMsg::END_OF_MAP_FLOW || message == YAML::ErrorMsg::END_OF_SEQ_FLOW) {
     return "look here and above for a missing comma, quote, } or ]";
+  }
+  if (text.find(":\u00A0") != std::string_view::npos || text.find("\n\u00A0") != std::string_view::npos) {
+    return "replace the no-break spaces, as text from a web page has, with plain ones";
   }
   return "indent the keys of one level alike, and put quotes around a value that has \": \" in it or starts "
          "with a sign such as * % @ , or -";
@@ -235,7 +239,7 @@ YAML::Node parse_yaml(std::string_view text, const std::string& file) {
     throw UsageError(Problem{.file = file,
                              .line = std::min<std::int64_t>(error.mark.line + 1, std::ssize(lines)),
                              .what = "this is not valid YAML: " + error.msg.substr(0, error.msg.find(':')),
-                             .fix = syntax_fix(error.msg)});
+                             .fix = syntax_fix(error.msg, text)});
   }
 }
 

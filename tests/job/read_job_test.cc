@@ -163,7 +163,7 @@ TEST(ReadJob, NamesTheCause) {
       {"sources: {}\nnodes: []", "did you mean \"vertices\"?"},
       {"sources: {}\nedges: {label: e}", "must be a list"},
       {"sources: {}\nmax_rejects: 101%", "a percentage"},
-      {"sources: " + std::string(100'000, '['), "not valid YAML"},
+      {"sources: " + std::string(100'000, '['), "nest more than 64 deep"},
   };
   for (const auto& [yaml, cause] : cases) {
     EXPECT_THAT(mistakes_of(yaml), ElementsAre(HasSubstr(cause))) << yaml.substr(0, 100);
