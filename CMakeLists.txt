@@ -35,6 +35,12 @@ target_link_options(edgemill INTERFACE LINKER:-rpath-link,${dependency_folder}/m
 target_precompile_headers(edgemill PRIVATE ${heavy_headers})
 compile_in_units(edgemill)
 
+option(TRACE_BLOCKS "Count the blocks of code that are reached, to guide the fuzzer")
+if(TRACE_BLOCKS)
+  target_compile_options(edgemill PRIVATE -fsanitize-coverage=trace-pc)
+  target_sources(edgemill PRIVATE tests/fuzz/hook/trace_pc.cc)
+endif()
+
 include(cmake/page.cmake)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc src/server/*.cc)

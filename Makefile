@@ -13,7 +13,14 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 export CCACHE_SLOPPINESS := pch_defines,time_macros,include_file_mtime,include_file_ctime
 
-.PHONY: build build-tests install package demo test bench format lint tidy clean
+# A sanitizer's report has an exit status of its own, which no test expects. Arrow's allocator would hide its memory.
+ifneq ($(PRESET),release)
+export ASAN_OPTIONS := exitcode=66:verify_asan_link_order=0
+export UBSAN_OPTIONS := exitcode=66:print_stacktrace=1
+export ARROW_DEFAULT_MEMORY_POOL := system
+endif
+
+.PHONY: build build-tests install package demo test bench format lint tidy tidy-units clean
 
 build: $(BUILD)/build.ninja
 	@cmake --build $(BUILD) -j $(JOBS) --target edgemill_cli edgemill_sqlite
@@ -34,8 +41,9 @@ package: build
 demo: build
 	@scripts/demo $(BUILD)
 
-test: build-tests package .env-servers/servers.yml $(patsubst %,.env-servers/%/servers.yml,redis6 valkey mpich)
-	@PYTHON="$(PYTHON)" ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+test: build-tests .env-servers/servers.yml $(patsubst %,.env-servers/%/servers.yml,redis6 valkey mpich)
+	@$(MAKE) --no-print-directory package PRESET=release PYTHON="$(PYTHON)"
+	@PYTHON="$(PYTHON)" ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure $(if $(TESTS),-R '$(TESTS)')
 
 # BENCH is a script in bench/, and ARGS are its arguments.
 BENCH ?= load
@@ -66,16 +74,25 @@ lint: $(ENV)/environment.yml console/node_modules/.package-lock.json
 	@clang-format --dry-run --Werror $(CXX_FILES)
 	@$(if $(PYTHON_FILES),ruff format --quiet --diff $(PYTHON_FILES) && ruff check --quiet $(PYTHON_FILES))
 	@$(if $(PYTHON_FILES),mypy $(filter-out tests/%,$(PYTHON_FILES)))
-	@$(MAKE) --no-print-directory --keep-going -j $(JOBS) -o $(ENV)/environment.yml tidy
+	@python scripts/check_layers.py
+	@$(MAKE) --no-print-directory -o $(ENV)/environment.yml tidy
 
-# clang-tidy checks a file again only when it or a header that it includes has changed.
-# `make tidy TIDY="src/job/*.cc"` checks just those.
-TIDY ?= $(call sources,*.cc)
-TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(wildcard $(TIDY)))
+# clang cannot read GCC's precompiled header. Going without it also finds the includes that a unit lacks.
+tidy: $(BUILD)/build.ninja
+	@cmake --build $(BUILD) --target build.ninja >/dev/null
+	@mkdir -p $(BUILD)/tidy
+	@sed 's/ -include [^ ]*cmake_pch.hxx//' $(BUILD)/compile_commands.json >$(BUILD)/tidy/compile_commands.json
+	@$(MAKE) --no-print-directory --keep-going -j $(JOBS) tidy-units
 
-tidy: $(TIDY_STAMPS)
+# It checks a unit of compilation again only when one of its files has changed. `make tidy TIDY=store` checks those
+# whose names have that word.
+TIDY_UNITS := $(shell sed -n '/cmake_pch/d; /$(or $(TIDY),^)/s|^ *"file": "$(CURDIR)/\(.*\)",*$$|\1|p' \
+                          $(BUILD)/compile_commands.json 2>/dev/null)
+TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(sort $(TIDY_UNITS)))
 
-$(BUILD)/tidy/%.ok: % .clang-tidy | tidy-commands
+tidy-units: $(or $(TIDY_STAMPS),no-unit-matches)
+
+$(BUILD)/tidy/%.ok: % .clang-tidy
 	@echo "clang-tidy $<"
 	@mkdir -p $(@D)
 	@clang-tidy --quiet -p $(BUILD)/tidy $< $(addprefix --extra-arg=,$(TIDY_FLAGS))
@@ -84,13 +101,6 @@ $(BUILD)/tidy/%.ok: % .clang-tidy | tidy-commands
 # clang reads GCC's standard library, and leaves compiler warnings to GCC.
 TIDY_FLAGS = --gcc-toolchain=$(ENV) --sysroot=$(shell $(ENV)/bin/g++ -print-sysroot) -isystem$(ENV)/include \
              --target=$(shell $(ENV)/bin/g++ -dumpmachine) -w -Wp,-dependency-file,$(abspath $@.d),-MT,$@,-MP
-
-# clang cannot read GCC's precompiled header. Going without it also finds the includes that a file lacks.
-.PHONY: tidy-commands
-tidy-commands: $(BUILD)/build.ninja
-	@cmake --build $(BUILD) --target build.ninja >/dev/null
-	@mkdir -p $(BUILD)/tidy
-	@sed 's/ -include [^ ]*cmake_pch.hxx//' $(BUILD)/compile_commands.json >$(BUILD)/tidy/compile_commands.json
 
 -include $(TIDY_STAMPS:=.d)
 

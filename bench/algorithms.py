@@ -4,37 +4,50 @@ import argparse
 import json
 import re
 import statistics
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 
 from load import load_afresh, payments
-from measure import EDGEMILL, Command, measure, median_of, script, show_header, show_row
-
-# In cents. GAP has no default that suits, so it gets the best of these.
-GAP_DELTAS = (10, 30, 100, 300, 1000, 3000)
+from measure import EDGEMILL, Command, measure, median_of, script, show_header, show_row, use_cores
 
 
-def timing(command: Command, repeats: int) -> dict[str, float]:
-    """The medians of what --timing prints."""
-    runs = [dict(re.findall(r"(\w+)_seconds=(\S+)", measure(command).messages)) for _ in range(repeats)]
-    return {name: statistics.median(float(run[name]) for run in runs) for name in runs[0]}
+def timing(command: Command, repeats: int, peer: Callable[[], float] | None = None) -> dict[str, float]:
+    """The medians of what --timing prints. A peer takes turns with it, since a machine's speed drifts."""
+    runs = []
+    for _ in range(repeats):
+        runs.append({"peer": peer()} if peer else {})
+        runs[-1] |= {
+            name: float(value)
+            for name, value in re.findall(r"(\w+)_seconds=(\S+)", measure(command).messages)
+        }
+    return {name: statistics.median(run[name] for run in runs) for name in runs[0]}
 
 
-def time_gap(programs: Path, folder: Path, source: int, repeats: int) -> dict[str, float]:
+def best_delta(seconds: Callable[[int], float]) -> int:
+    """GAP's sssp has no default that suits, so its delta, in cents, moves for as long as that helps."""
+    delta, seconds = 2048, cache(seconds)
+    while (better := min(max(delta // 4, 1), delta, delta * 4, key=seconds)) != delta:
+        delta = better
+    return min(max(delta // 2, 1), delta, delta * 2, key=seconds)
+
+
+def gap_trials(programs: Path, folder: Path, source: int) -> dict[str, Callable[[], float]]:
     plain, weighted = folder / "edges.sg", folder / "edges.wsg"
     if not weighted.exists():
         measure([programs / "converter", "-f", folder / "edges.el", "-b", plain])
         measure([programs / "converter", "-f", folder / "edges.wel", "-w", "-b", weighted])
 
-    def trials(program: str, graph: Path, *options: str) -> float:
-        said = measure([programs / program, "-f", graph, "-n", str(repeats), *options]).output
+    def trial(program: str, graph: Path, *options: object) -> float:
+        said = measure([programs / program, "-f", graph, "-n", "3", *map(str, options)]).output
         return statistics.median(map(float, re.findall(r"Trial Time:\s*(\S+)", said)))
 
+    sssp = partial(trial, "sssp", weighted, "-r", source, "-d")
     return {
-        "bfs": trials("bfs", plain, "-r", str(source)),
-        "wcc": trials("cc", plain),
-        "pagerank": trials("pr", plain, "-i", "20", "-t", "0"),
-        "sssp": min(trials("sssp", weighted, "-r", str(source), "-d", str(delta)) for delta in GAP_DELTAS),
+        "bfs": partial(trial, "bfs", plain, "-r", source),
+        "wcc": partial(trial, "cc", plain),
+        "pagerank": partial(trial, "pr", plain, "-i", 20, "-t", 0),
+        "sssp": partial(sssp, best_delta(sssp)),
     }
 
 
@@ -43,15 +56,21 @@ def main() -> None:
     parser.add_argument("--scale", type=int, default=20)
     parser.add_argument("--gap", type=Path, help="the folder of GAP's bfs, cc, pr, sssp and converter")
     parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--form", choices=["csv", "uniform", "grid"], default="csv")
+    parser.add_argument("--cores", type=int, help="default: all")
+    parser.add_argument("--gap-only", action="store_true", help="leave out NetworKit and users' programs")
     arguments = parser.parse_args()
+    use_cores(arguments.cores)
 
-    folder = payments(arguments.scale)
+    folder = payments(arguments.scale, arguments.form)
     graph = folder / "payments.graph"
     load_afresh(folder / "job.yaml", graph)
     starts = json.loads(script("algorithm_peers.py", "lists", folder).output)
     number = starts["hub_number"]
-    networkit = json.loads(script("algorithm_peers.py", "networkit", folder, str(number), "3").output)
-    gap = time_gap(arguments.gap, folder, number, arguments.repeats) if arguments.gap else {}
+    networkit = {}
+    if not arguments.gap_only:
+        networkit = json.loads(script("algorithm_peers.py", "networkit", folder, str(number), "3").output)
+    gap = gap_trials(arguments.gap, folder, number) if arguments.gap else {}
 
     def run(algorithm: str | Path, *options: str) -> Command:
         return [EDGEMILL, "run", algorithm, graph, *options, "--timing", "-o", "/dev/null"]
@@ -66,17 +85,19 @@ def main() -> None:
     ours: dict[str, float] = {}
     show_header("Algorithm", "Open", "Compute", "GAP suite", "Ratio", "NetworKit", "Ratio")
     for name, given in options.items():
-        times = timing(run(name, *given), arguments.repeats)
+        times = timing(run(name, *given), arguments.repeats, gap.get(name))
         ours[name] = times["compute"]
         show_row(
             name,
             f"{times['open']:.3f} s",
             f"{ours[name]:.4f} s",
-            f"{gap[name]:.4f} s" if gap else "",
-            f"{ours[name] / gap[name]:.2f} times its time" if gap else "",
-            f"{networkit[name]:.2f} s",
-            f"{networkit[name] / ours[name]:.1f} times as fast",
+            f"{times['peer']:.4f} s" if gap else "",
+            f"{ours[name] / times['peer']:.2f} times its time" if gap else "",
+            f"{networkit[name]:.2f} s" if networkit else "",
+            f"{networkit[name] / ours[name]:.1f} times as fast" if networkit else "",
         )
+    if arguments.gap_only:
+        return
     user = timing(run(EDGEMILL.parent.parent / "lib" / "user_pagerank.so"), 3)["compute"]
     khop = median_of(arguments.repeats, partial(measure, run("khop", "--from", starts["ordinary"])))
     print(f"\nA user's PageRank: {user:.2f} s, {user / ours['pagerank']:.2f} times the built-in one's time")

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as csv
 import pyarrow.parquet as parquet
 from make_payments import UNQUOTED
+from make_shapes import SHAPES, write_shape
 
 JOB = """\
 into: payments.graph
@@ -71,6 +72,8 @@ def make(work: Path, scale: str, form: str) -> Path:
         command = [sys.executable, str(Path(__file__).with_name("make_payments.py")), str(folder)]
         said = subprocess.check_output([*command, "--scale", scale], text=True)
         (folder / "hub.txt").write_text(said.split()[-1])
+    elif form in SHAPES:
+        write_shape(folder, int(scale), form)
     else:
         convert(make(work, scale, "csv"), folder, form)
     extension = "parquet" if form == "parquet" else "csv"

@@ -7,13 +7,15 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from measure import BENCH, EDGEMILL, Measured, measure, median_of, script, show_header, show_row
+from measure import BENCH, EDGEMILL, Measured, measure, median_of, script, show_header, show_row, use_cores
 
 FORMS = {
     "csv": "CSV, 12-byte ids",
     "int64": "CSV, int64 ids",
     "mixed": "CSV, ids of mixed length",
     "parquet": "Parquet",
+    "uniform": "CSV, uniform",
+    "grid": "CSV, grid",
 }
 
 
@@ -21,9 +23,9 @@ def payments(scale: int, form: str = "csv") -> Path:
     return Path(script("inputs.py", BENCH / "work", str(scale), form).output.strip())
 
 
-def load_afresh(job: Path, graph: Path) -> Measured:
+def load_afresh(job: Path, graph: Path, *flags: str) -> Measured:
     shutil.rmtree(graph, ignore_errors=True)
-    return measure([EDGEMILL, "load", job, "--into", graph, "--json"])
+    return measure([EDGEMILL, "load", job, "--into", graph, "--json", *flags])
 
 
 def run_peer(peer: str, folder: Path, form: str, rows: int) -> Measured:
@@ -40,7 +42,9 @@ def main() -> None:
     parser.add_argument("--scale", type=int, default=20)
     parser.add_argument("--forms", nargs="+", choices=FORMS, default=list(FORMS))
     parser.add_argument("--repeats", type=int, default=3, help="for edgemill and Arrow; LadybugDB runs once")
+    parser.add_argument("--cores", type=int, help="default: all")
     arguments = parser.parse_args()
+    use_cores(arguments.cores)
 
     show_header("Input", "edgemill", "LadybugDB `COPY`", "Ratio", "Arrow's parse", "Ratio", "`info`")
     for form in arguments.forms:

@@ -3,6 +3,7 @@
 The seconds leave out starting Python and importing the peer.
 """
 
+import os
 import sys
 import tempfile
 import time
@@ -16,7 +17,7 @@ def with_ladybug(folder: Path, form: str) -> tuple[float, int, str]:
     id_type = "INT64" if form == "int64" else "STRING"
     with tempfile.TemporaryDirectory(dir=folder) as place:
         start = time.perf_counter()
-        database = ladybug.Database(f"{place}/graph")
+        database = ladybug.Database(f"{place}/graph", max_num_threads=len(os.sched_getaffinity(0)))
         connection = ladybug.Connection(database)
         for statement in (
             f"CREATE NODE TABLE account(id {id_type} PRIMARY KEY, name STRING, city STRING, opened DATE,"

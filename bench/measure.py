@@ -43,6 +43,13 @@ def measure(command: Command) -> Measured:
     return measured
 
 
+def use_cores(count: int | None) -> None:
+    """Confines all that is started from now on."""
+    if count is not None:
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:count])
+        os.environ["OMP_NUM_THREADS"] = str(count)
+
+
 def script(name: str, *arguments: str | Path) -> Measured:
     """Runs another file of this folder in a process of its own, so that its memory counts alone."""
     return measure([sys.executable, BENCH / name, *arguments])

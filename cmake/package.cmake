@@ -14,7 +14,7 @@ install(FILES ${PROJECT_BINARY_DIR}/installed/edgemill-config.cmake ${PROJECT_BI
   DESTINATION lib/cmake/edgemill)
 install(DIRECTORY include/edgemill DESTINATION include)
 install(DIRECTORY ${dependency_folder}/../include/arrow DESTINATION lib/edgemill/include)
-install(FILES README.md DESTINATION share/doc/edgemill)
+install(FILES README.md CONTRIBUTING.md DESTINATION share/doc/edgemill)
 install(DIRECTORY docs examples DESTINATION share/doc/edgemill)
 install(CODE "
   set(root \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\")

@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cc)
+list(FILTER test_sources EXCLUDE REGEX /fuzz/hook/)
 add_executable(edgemill_tests ${test_sources})
 target_include_directories(edgemill_tests PRIVATE . ../src)
 target_compile_definitions(edgemill_tests PRIVATE PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")
@@ -13,7 +14,7 @@ compile_in_units(edgemill_tests)
 gtest_discover_tests(edgemill_tests DISCOVERY_MODE PRE_TEST)
 add_subdirectory(cases)
 
-# The examples are built as a user would by a case; this gives the linter their compiler flags.
+# The examples are built as a user would by a case; this gives the linter their flags, and the hook's.
 file(GLOB example_sources CONFIGURE_DEPENDS ../examples/*/*.cc)
-add_library(examples OBJECT EXCLUDE_FROM_ALL ${example_sources})
+add_library(examples OBJECT EXCLUDE_FROM_ALL ${example_sources} fuzz/hook/trace_pc.cc)
 target_link_libraries(examples PRIVATE edgemill)

@@ -22,7 +22,7 @@ class Program:
         self.environment = os.environ | ENVIRONMENT | {"HOME": str(folder), "TMPDIR": str(folder)}
         folder.mkdir()
 
-    def run(self, *words: Any, status: int = 0) -> subprocess.CompletedProcess[str]:
+    def run(self, *words: Any, status: int | tuple[int, ...] = 0) -> subprocess.CompletedProcess[str]:
         done = subprocess.run(
             ["edgemill", *words],
             cwd=self.folder,
@@ -31,7 +31,8 @@ class Program:
             encoding="utf-8",
             check=False,
         )
-        assert done.returncode == status, f"{words} exited with {done.returncode}\n{done.stderr}"
+        statuses = status if isinstance(status, tuple) else (status,)
+        assert done.returncode in statuses, f"{words} exited with {done.returncode}\n{done.stderr}"
         assert PASSWORD not in done.stdout + done.stderr
         return done
 
@@ -43,8 +44,8 @@ class Program:
     def load(self, *words: Any, job: Any = "job.yaml", status: int = 0) -> Any:
         return json.loads(self.run("load", job, "--json", *words, status=status).stdout)
 
-    def info(self, graph: str = "job.graph") -> Any:
-        return json.loads(self.run("info", graph, "--json").stdout)
+    def info(self, graph: str = "job.graph", *words: Any) -> Any:
+        return json.loads(self.run("info", graph, "--json", *words).stdout)
 
     def rows(self, *words: Any) -> list[Any]:
         return [json.loads(line) for line in self.run(*words, "--format", "jsonl").stdout.split("\n")[:-1]]

@@ -4,7 +4,8 @@
 // Each vertex sums the shares of its in-neighbours, in a fixed order whatever the number of threads. The
 // rounds run on a copy of the edges in which vertices are ordered by in-degree. Lists of one length then
 // follow each other, so the processor foresees where each ends, and the hubs' shares lie together in the
-// cache. Each rank has a run of the places, and sends the others its shares after each round.
+// cache. The other shares are prefetched. Each rank has a run of the places, and sends the others its shares
+// after each round.
 //
 // Y. Zhang et al., "Making caches work for graph analytics", IEEE Big Data 2017.
 #include <array>
@@ -18,7 +19,8 @@ namespace {
 
 constexpr std::int64_t usual_rounds = 20;
 constexpr double usual_damping = 0.85;
-constexpr std::size_t grain = 16 << 10;
+constexpr std::size_t places_per_task = 16 << 10;
+constexpr std::size_t sources_ahead = 128;
 
 // A sum of ranks that is the same in whatever order they are added. Each is rounded to two fixed grids, on
 // which doubles add exactly.
@@ -44,46 +46,60 @@ struct OrderedGraph {
     for (VertexNumber first = 0; first < task.vertices(); first += 64) {
       if (!task.team.owns(first)) exists.words()[first / 64] = 0;
     }
-    LargeVector<std::uint64_t> degrees(task.vertices());
-    parallel_ranges(task.vertices(), grain, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t vertex = begin; vertex < end; ++vertex) degrees[vertex] = in.degree(vertex);
-    });
-    place(exists, degrees);
-    sources.resize(starts.back());
-    out_degrees.resize(size());
-    parallel_ranges(task.vertices(), grain, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t vertex = begin; vertex < end; ++vertex) {
-        if (!exists.contains(vertex)) continue;
-        out_degrees[places[vertex]] = static_cast<double>(out.degree(vertex));
-        VertexNumber* next = sources.data() + starts[places[vertex]];
-        in.for_each_neighbour(vertex, [&](VertexNumber source) { *next++ = source; });
-      }
-    });
+    place(exists, in);
     for (const std::size_t count : task.team.gather(size()))
       first_places.push_back(first_places.back() + count);
-    if (const std::size_t first = first_places[task.team.rank()]; first > 0)
-      exists.for_each([&](std::uint64_t vertex) { places[vertex] += first; });
+    const std::size_t first = first_places[task.team.rank()];
+    if (first > 0) exists.for_each([&](std::uint64_t vertex) { places[vertex] += first; });
     task.team.share_own(places);
-    parallel_ranges(sources.size(), 64 * grain, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t at = begin; at < end; ++at) sources[at] = places[sources[at]];
+
+    sources.resize(starts.back() + sources_ahead);
+    std::fill_n(sources.end() - sources_ahead, sources_ahead, 0);
+    out_shares.resize(size());
+    parallel_ranges(task.vertices(), places_per_task, [&](std::size_t begin, std::size_t end) {
+      const VertexNumber* const place_of = places.data();
+      for (std::size_t vertex = begin; vertex < end; ++vertex) {
+        if (!exists.contains(vertex)) continue;
+        const std::uint64_t out_degree = out.degree(vertex);
+        out_shares[place_of[vertex] - first] =
+            static_cast<int>(out_degree > 0) / static_cast<double>(std::max<std::uint64_t>(out_degree, 1));
+        VertexNumber* next = sources.data() + starts[place_of[vertex] - first];
+        for (const Layer& layer : in.layers()) {
+          for (auto [at, last] = layer.positions(vertex); at < last; ++at) {
+            __builtin_prefetch(place_of + layer.neighbours[std::min(at + sources_ahead, layer.edges - 1)], 0,
+                               2);
+            if (layer.is_live(at)) *next++ = place_of[layer.neighbours[at]];
+          }
+        }
+      }
     });
   }
 
   std::size_t size() const { return starts.size() - 1; }
 
   // A counting sort: by the degree itself while that is small, and by its bit width beyond.
-  void place(const Bitmap& exists, const LargeVector<std::uint64_t>& degrees) {
-    constexpr std::uint64_t exact = 128;
-    const auto class_of = [&](std::uint64_t vertex) {
-      return std::min(degrees[vertex], exact) + std::bit_width(degrees[vertex] / exact);
+  void place(const Bitmap& exists, const Topology& in) {
+    static constexpr std::uint64_t exact = 128;
+    const auto class_of = [](std::uint64_t degree) {
+      return std::min(degree, exact) + std::bit_width(degree / exact);
     };
-    std::array<VertexNumber, exact + 64> next{};
-    exists.for_each([&](std::uint64_t vertex) { ++next[class_of(vertex)]; });
-    std::exclusive_scan(next.begin(), next.end(), next.begin(), VertexNumber{0});
-    starts.resize(exists.count() + 1);
+    const auto for_each_degree = [&](auto each) {
+      parallel_ranges(exists.size(), places_per_task, [&](std::size_t begin, std::size_t end) {
+        for (auto vertex = exists.next(begin, end); vertex < end; vertex = exists.next(vertex + 1, end))
+          each(begin / places_per_task, vertex, in.degree(vertex));
+      });
+    };
+    std::vector<std::array<VertexNumber, exact + 64>> next(exists.size() / places_per_task + 1);
+    for_each_degree(
+        [&](std::size_t range, std::uint64_t, std::uint64_t degree) { ++next[range][class_of(degree)]; });
+    VertexNumber count = 0;
+    for (std::size_t each = 0; each < next[0].size(); ++each) {
+      for (auto& of_range : next) count += std::exchange(of_range[each], count);
+    }
+    starts.resize(count + 1);
     starts[0] = 0;
-    exists.for_each([&](std::uint64_t vertex) {
-      starts[(places[vertex] = next[class_of(vertex)]++) + 1] = degrees[vertex];
+    for_each_degree([&](std::size_t range, std::uint64_t vertex, std::uint64_t degree) {
+      starts[(places[vertex] = next[range][class_of(degree)]++) + 1] = degree;
     });
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
   }
@@ -93,8 +109,9 @@ struct OrderedGraph {
     std::vector<std::size_t> bounds = {0};
     while (bounds.back() < size()) {
       const auto first = starts.begin() + static_cast<std::ptrdiff_t>(bounds.back());
-      const std::size_t by_edges = std::lower_bound(first, starts.end(), *first + 4 * grain) - starts.begin();
-      bounds.push_back(std::min({by_edges, bounds.back() + grain, size()}));
+      const std::size_t by_edges =
+          std::lower_bound(first, starts.end(), *first + 4 * places_per_task) - starts.begin();
+      bounds.push_back(std::min({by_edges, bounds.back() + places_per_task, size()}));
     }
     return bounds;
   }
@@ -104,8 +121,24 @@ struct OrderedGraph {
   // These count from this rank's first place.
   LargeVector<std::uint64_t> starts;
   LargeVector<VertexNumber> sources;
-  LargeVector<double> out_degrees;
+  LargeVector<double> out_shares;  // what part of its rank each out-edge gets; 0 if it has none
 };
+
+// Prefetching stops at the second-level cache, which can wait for more lines at once than the first.
+double sum_of_shares(const double* shares, const VertexNumber* source, const VertexNumber* end) {
+  const auto share = [&](int i) {
+    __builtin_prefetch(shares + source[sources_ahead + i], 0, 2);
+    return shares[source[i]];
+  };
+  double even = 0;
+  double odd = 0;
+  for (; end - source >= 4; source += 4) {
+    even += share(0) + share(2);
+    odd += share(1) + share(3);
+  }
+  for (; source != end; ++source) even += share(0);
+  return even + odd;
+}
 
 }  // namespace
 
@@ -129,18 +162,19 @@ VertexAnswer pagerank(Task& task) {
     parallel_ranges(dangling.size(), 1, [&](std::size_t run, std::size_t end) {
       if (run == end) return;
       const VertexNumber* const sources = graph.sources.data();
-      const auto share_of = [from = shares.data()](VertexNumber source) { return from[source]; };
+      const std::uint64_t* const starts = graph.starts.data();
+      const double* const out_shares = graph.out_shares.data();
+      const double* const given = shares.data();
+      // Copies, which the stores below cannot change.
+      const auto [floor, kept, is_first, is_last] = std::tuple(base, damping, round == 0, round == rounds);
       ExactSum stranded;
-      for (std::size_t place = bounds[run]; place < bounds[run + 1]; ++place) {
-        const double received =
-            round == 0 ? 0
-                       : std::transform_reduce(sources + graph.starts[place],
-                                               sources + graph.starts[place + 1], 0.0, std::plus(), share_of);
-        const double rank = base + damping * received;
+      for (std::size_t place = bounds[run], last = bounds[run + 1]; place < last; ++place) {
+        const double rank = is_first ? floor
+                                     : floor + kept * sum_of_shares(given, sources + starts[place],
+                                                                    sources + starts[place + 1]);
         // Arithmetic, since a branch on the out-degree is unpredictable.
-        const double is_dangling = static_cast<int>(graph.out_degrees[place] == 0);
-        stranded.add(rank * is_dangling);
-        own[place] = round == rounds ? rank : rank / (graph.out_degrees[place] + is_dangling);
+        stranded.add(rank * static_cast<int>(out_shares[place] == 0));
+        own[place] = is_last ? rank : rank * out_shares[place];
       }
       dangling[run] = stranded;
     });

@@ -1,6 +1,7 @@
 #include "core/cast.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include <arrow/api.h>
 #include <arrow/compute/api_vector.h>
@@ -335,6 +336,13 @@ std::shared_ptr<arrow::Array> Caster::cast(const std::shared_ptr<arrow::Array>& 
                                            int request, std::vector<RowFault>& faults) const {
   Faults found;
   auto result = Pass(*this).cast(values, type, found);
+  // A mirror would take a misfit that stayed for the id of another element.
+  if (!found.empty() && !is_container(type->id())) {
+    std::vector<std::int64_t> places(result->length());
+    std::iota(places.begin(), places.end(), 0);
+    for (const RowFault& fault : found) places[fault.row] = -1;
+    result = pick_values(*result, places);
+  }
   add_faults(std::move(found), request, faults);
   return result;
 }

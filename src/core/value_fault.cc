@@ -22,8 +22,14 @@ bool is_time(const arrow::DataType& type) {
 std::string null_fix(std::string_view text) {
   // A backslash is an escape inside YAML's double quotes, and plain inside its single ones.
   const bool needs_single = text.find_first_of("\\\"") != std::string_view::npos;
-  return fmt::format("if {} means a missing value, add null_values: [{}] to the source", quote(text),
-                     needs_single ? "'" + printable(text, 80) + "'" : quote(text));
+  const char sign = needs_single ? '\'' : '"';
+  std::string spelt;
+  for (const std::string shown = printable(text, 80); const char& c : shown) {
+    if (c == sign || std::string_view(&c).starts_with("${")) spelt += c;
+    spelt += c;
+  }
+  return fmt::format("if {0} means a missing value, add null_values: [{1}{2}{1}] to the source", quote(text),
+                     sign, spelt);
 }
 
 std::string add_one_of(const std::vector<std::string>& options) {

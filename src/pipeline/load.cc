@@ -1,6 +1,7 @@
 #include "pipeline/load.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "core/threads.h"
 #include "pipeline/loader.h"
@@ -17,6 +18,11 @@ std::string outcome_of(const Target* target, std::int64_t first_version) {
   if (version == first_version)
     return fmt::format("Nothing was committed; the graph is still at version {}.", version);
   return fmt::format("The graph is whole at version {}; the same command goes on from there.", version);
+}
+
+bool may_commit_early(const TableMapping& table) {
+  static const RE2 mysql("(?:jdbc:)?(?:mysql|mariadb):.*");
+  return !table.before.empty() && RE2::FullMatch(table.into, mysql);
 }
 
 }  // namespace
@@ -43,8 +49,11 @@ LoadReport run_load(const Job& job, const LoadOptions& options, FileSystem& file
     error.problems().back().outcome = outcome_of(target.get(), first_version);
     throw DataError(error.problems());
   } catch (Error& error) {
-    if (std::string& outcome = error.problems().back().outcome; outcome.empty())
+    if (std::string& outcome = error.problems().back().outcome; outcome.empty()) {
       outcome = outcome_of(target.get(), first_version);
+      if (std::ranges::any_of(job.tables, may_commit_early))
+        outcome += " But MySQL keeps what a TRUNCATE or other DDL in `before` did.";
+    }
     throw;
   }
 }

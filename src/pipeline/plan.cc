@@ -190,6 +190,9 @@ Plan make_plan(const Job& job, Target* target, Schema schema, const MappingState
           .run();
   for (MappingPlan& mapping : plan.mappings) {
     if (target != nullptr && mapping.shape.is_edges()) mapping.block_factor = target->edge_block_factor();
+    // A block costs something for each column, so wide rows come in larger ones.
+    const int for_width = std::min(static_cast<int>(mapping.request.columns.size() / 150), 8);
+    mapping.block_factor = std::max(mapping.block_factor, for_width);
   }
   return plan;
 }

@@ -126,6 +126,13 @@ class ColumnPlanner {
     IdType natural;
     for (const ColumnRef& column : end.id) {
       const ColumnPath& path = paths.emplace_back(find_column(column, columns));
+      if (path.type && path.type->num_fields() > 0) {
+        findings_.note(fmt::format("{}{} holds {}, whose JSON becomes the id; {}", subject(),
+                                   quote(column.name), type_name(*path.type),
+                                   path.type->id() == arrow::Type::LIST
+                                       ? "`unfold` gives one for each item"
+                                       : fmt::format("{}.FIELD names a field", printable(column.name))));
+      }
       const bool is_integer = path.type && arrow::is_integer(path.type->id()) && !path.column->inferred;
       natural.push_back(is_integer ? IdPartType::int64 : IdPartType::string);
     }

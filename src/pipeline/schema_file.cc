@@ -209,6 +209,12 @@ GraphSchema read_schema(const std::filesystem::path& file) {
   std::ranges::for_each(schema.edges, check_types);
   for (VertexSchema& label : schema.vertices) {
     if (label.id_type.empty()) label.id_type = {"string"};
+    for (const std::string& part : label.id_type) {
+      if (part != "string" && part != "int64")
+        mistakes.push_back({.file = file,
+                            .what = fmt::format("the id of {} cannot be {}", quote(label.label), quote(part)),
+                            .fix = "write string or int64"});
+    }
   }
   if (!mistakes.empty()) throw UsageError(std::move(mistakes));
   return schema;

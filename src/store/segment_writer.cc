@@ -7,7 +7,9 @@
 namespace edgemill::store {
 namespace {
 
-constexpr std::size_t buffer_bytes = 8 * checksum_block_bytes;
+constexpr std::size_t own_file_bytes = 512 << 10;
+// Written so, Linux caches them as huge pages, and random reads of a mapping miss the TLB far less.
+constexpr std::size_t buffer_bytes = 2 << 20;
 // The disk works while the load does, instead of after it.
 constexpr std::int64_t sync_step_bytes = 8 << 20;
 
@@ -96,11 +98,12 @@ void SegmentWriter::write_buffer() {
 SegmentRef SegmentWriter::finish() {
   add_checksums(buffer_);
   const auto trailer = std::as_bytes(std::span(checksums_));
-  SegmentRef ref{.file = name_, .bytes = bytes(), .checksum = checksum(trailer)};
+  SegmentRef ref{.bytes = bytes(), .checksum = checksum(trailer)};
   buffer_.resize(ref.padded_bytes() - written_);
   buffer_.insert(buffer_.end(), trailer.begin(), trailer.end());
-  if (file_) {
+  if (ref.bytes >= static_cast<std::int64_t>(own_file_bytes)) {
     write_buffer();
+    ref.file = name_;
     file_->start_sync(sync_started_, written_ - sync_started_);
     file_.reset();
   } else {

@@ -14,6 +14,9 @@ constexpr double missing = std::numeric_limits<double>::quiet_NaN();
 
 bool is_weight(double value) { return value >= 0 && value <= std::numeric_limits<double>::max(); }
 
+// These rise with the weight, and are higher still for negative numbers, infinity and NaN.
+int top_bits(double value) { return static_cast<int>(std::bit_cast<std::uint64_t>(value) >> 48); }
+
 bool suits(const arrow::DataType& type, EdgeUse use) {
   if (use == EdgeUse::weight) return is_number(type);
   return arrow::is_integer(type.id()) || arrow::is_temporal(type.id());
@@ -134,7 +137,8 @@ void Weights::open(const store::Snapshot& snapshot, const EdgeChoice& choice, co
 Weights::Weights(const store::Snapshot& snapshot, const EdgeChoice& choice, const std::string& name)
     : pages_(snapshot.manifest().next_edge / page_size + 1),
       own_pages_(pages_.size()),
-      copies_(pages_.size() * page_size) {
+      copies_(pages_.size() * page_size),
+      codes_(pages_.size() * page_size) {
   EdgeValues single(snapshot, choice, name);
   Bitmap chosen(snapshot.manifest().next_edge);
   for (const store::Part* part : single.parts()) {
@@ -143,17 +147,11 @@ Weights::Weights(const store::Snapshot& snapshot, const EdgeChoice& choice, cons
   }
   chosen.remove_all(snapshot.deleted_edges());
 
+  choose_floors();
   std::vector<std::uint8_t> doubtful(pages_.size());
   parallel_ranges(pages_.size(), 256, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t page = begin; page < end; ++page) {
-      // Read as unsigned integers, negative numbers, infinity and NaN are all above the finite ones.
-      std::uint64_t signs = pages_[page] == nullptr ? ~std::uint64_t{0} : 0;
-      for (std::size_t i = 0; pages_[page] != nullptr && i < page_size; ++i) {
-        const auto bits = std::bit_cast<std::uint64_t>(pages_[page][i]);
-        signs |= bits | (bits + (std::uint64_t{1} << 52));
-      }
-      doubtful[page] = signs >> 63;
-    }
+    for (std::size_t page = begin; page < end; ++page)
+      doubtful[page] = pages_[page] != nullptr && encode_page(page) ? 0 : 1;
   });
   for (EdgeNumber edge = chosen.next(0); edge < chosen.size();) {
     const std::size_t page = edge / page_size;
@@ -164,6 +162,35 @@ Weights::Weights(const store::Snapshot& snapshot, const EdgeChoice& choice, cons
   for (std::size_t page = 0; page < pages_.size(); ++page) {
     if (pages_[page] == nullptr) pages_[page] = copies_.data();
   }
+}
+
+// The floors span 16 doublings, up to a little above the weights that are common.
+void Weights::choose_floors() {
+  std::vector<int> sampled = {0};
+  for (std::size_t page = 0; page < pages_.size(); page += pages_.size() / 256 + 1) {
+    if (pages_[page] != nullptr && is_weight(*pages_[page]))
+      sampled.push_back(top_bits(std::abs(*pages_[page])));
+  }
+  const auto high = sampled.begin() + std::ssize(sampled) * 3 / 4;
+  std::ranges::nth_element(sampled, high);
+  lowest_floor_ = std::clamp(*high - 12 * 16, 0, top_bits(std::numeric_limits<double>::max()) - 255);
+  for (std::uint64_t code = 1; code < floors_.size(); ++code)
+    floors_[code] = std::bit_cast<double>((lowest_floor_ + code) << 48);
+}
+
+// Says whether all of them are weights for certain.
+bool Weights::encode_page(std::size_t page) {
+  const double* __restrict const values = pages_[page];
+  std::uint8_t* __restrict const codes = &codes_[page * page_size];
+  const int lowest = lowest_floor_;
+  int highest = 0;
+  for (std::size_t i = 0; i < page_size; ++i) {
+    const int top = top_bits(values[i]);
+    highest = std::max(highest, top);
+    // Without its sign, since -0 is a weight.
+    codes[i] = static_cast<std::uint8_t>(std::min(std::max((top & 0x7FFF) - lowest, 0), 255));
+  }
+  return highest <= top_bits(std::numeric_limits<double>::max());
 }
 
 void Weights::add_part(const store::Part& part, int column) {

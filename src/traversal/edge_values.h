@@ -1,6 +1,7 @@
 // A numeric property of the edges that a traversal follows.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -58,17 +59,27 @@ class Weights {
 
   const double& operator[](EdgeNumber edge) const { return pages_[edge / page_size][edge % page_size]; }
 
+  // A little under the weight, from a byte for each edge, which is far likelier to be in the cache.
+  double at_least(EdgeNumber edge) const { return floors_[codes_[edge]]; }
+  const void* place_of_least(EdgeNumber edge) const { return &codes_[edge]; }
+
  private:
   static constexpr std::size_t page_size = 512;
 
   void add_part(const store::Part& part, int column);
   void add_run(EdgeNumber first, const arrow::ArrayData& values);
   double* own_page(std::size_t page);
+  void choose_floors();
+  bool encode_page(std::size_t page);
 
   std::vector<const double*> pages_;
   std::vector<double*> own_pages_;
   LargeVector<double> copies_;
   std::size_t copied_ = 0;
+  // A code is a weight's top 16 bits, less those of the lowest floor: 16 steps to each doubling.
+  LargeVector<std::uint8_t> codes_;
+  int lowest_floor_ = 0;
+  std::array<double, 256> floors_{};
 };
 
 }  // namespace edgemill::traversal

@@ -1,10 +1,18 @@
 # Tests of the real program. tests/run_case.py explains the case files.
 set(tests_folder ${PROJECT_SOURCE_DIR}/tests)
 
+set(environment BUILD=${PROJECT_BINARY_DIR} CXX=${CMAKE_CXX_COMPILER} CXXFLAGS=${CMAKE_CXX_FLAGS_RELEASE})
+set(slowness 1)
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize=(.)")
+  # A program that loads our library must load these first.
+  list(APPEND environment "SANITIZER_LIBRARIES=${dependency_folder}/lib${CMAKE_MATCH_1}san.so:${dependency_folder}/libstdc++.so")
+  set(slowness 4)
+endif()
+
 function(add_program_test name script)
   add_test(NAME ${name} COMMAND Python::Interpreter ${tests_folder}/${script} ${ARGN})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
-    ENVIRONMENT "BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS_RELEASE}"
+  math(EXPR seconds "600 * ${slowness}")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${seconds} ENVIRONMENT "${environment}"
     ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endfunction()
 
@@ -19,10 +27,13 @@ foreach(description ${descriptions})
   add_program_test(${folder} run_awkward.py ${tests_folder}/${folder})
 endforeach()
 
+add_program_test(released/stores released_stores_test.py)
+add_program_test(released/interface released_interface_test.py)
 add_program_test(terminal terminal_test.py)
 add_program_test(kill kill_test.py)
 add_program_test(kafka kafka_test.py)
 add_program_test(remote_files remote_files_test.py)
+add_program_test(limits limits_test.py)
 add_program_test(avro avro_test.py)
 add_program_test(jexl jexl_test.py)
 foreach(brand sqlite postgresql mysql odbc)
@@ -45,5 +56,8 @@ endforeach()
 add_program_test(python python_test.py python)
 add_program_test(spark python_test.py spark)
 set_tests_properties(spark PROPERTIES TIMEOUT 1800 COST 900)
-add_program_test(install install_test.py)
-set_tests_properties(install PROPERTIES TIMEOUT 3000 COST 2000)
+# It makes a release build of its own.
+if(slowness EQUAL 1)
+  add_program_test(install install_test.py)
+  set_tests_properties(install PROPERTIES TIMEOUT 3000 COST 2000)
+endif()

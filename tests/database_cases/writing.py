@@ -97,3 +97,19 @@ def schema_with_a_blank(database: Database, program: Program) -> None:
     program.write("job.yaml", {"sources": {"rows": "rows.csv"}, "tables": [table]})
     program.load()
     expect(database.sql('SELECT n FROM "a b".t'), ["1"])
+
+
+@on("postgresql", "mysql")
+def failure_after_a_truncate_says_what_is_left(database: Database, program: Program) -> None:
+    database.sql("CREATE TABLE t (id INTEGER); INSERT INTO t VALUES (7)")
+    program.write("rows.csv", "id\n1\n")
+    table = {
+        "source": "rows",
+        "into": database.url(),
+        "table": "t",
+        "before": "TRUNCATE TABLE t",
+        "after": "NO",
+    }
+    program.write("job.yaml", {"sources": {"rows": "rows.csv"}, "tables": [table]})
+    warns = "MySQL keeps what a TRUNCATE" in program.run("load", "job.yaml", status=1).stderr
+    expect(database.sql("SELECT id FROM t"), [] if warns else ["7"])

@@ -1,4 +1,5 @@
 // A mirror of a source that keeps changing equals a fresh load of it, and counts only the difference.
+#include <arrow/api.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
@@ -76,6 +77,26 @@ TEST_P(Mirror, EqualsAFreshLoad) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, Mirror, testing::Range(0, 8));
+
+// Cut down to 64 signed bits, the misfit would be the id -1, and 7 would be deleted.
+TEST(MirrorOfColumns, StopsAtAnIdThatDoesNotFit) {
+  const ScratchFolder folder;
+  Job job = parse_job("{into: g, sources: {s: none}, vertices: [{label: v, source: s, id: a, mode: mirror}]}",
+                      folder.path() / "job.yaml");
+  const auto load_ids = [&](const std::vector<std::uint64_t>& ids) {
+    arrow::UInt64Builder column;
+    require(column.AppendValues(ids));
+    const auto batch = arrow::RecordBatch::Make(arrow::schema({{"a", arrow::uint64()}}), std::ssize(ids),
+                                                {require(column.Finish())});
+    job.sources[0] = {.name = "s",
+                      .open_rows = [batch] { return require(arrow::RecordBatchReader::Make({batch})); }};
+    load(job);
+  };
+  load_ids({1, 7});
+  EXPECT_THAT(message_of<DataError>([&] { load_ids({1, UINT64_MAX}); }),
+              testing::HasSubstr("a row whose id cannot be read"));
+  EXPECT_EQ(lines_of(Graph(folder.path() / "g").vertices("v")), Lines({"1", "7"}));
+}
 
 }  // namespace
 }  // namespace edgemill::test

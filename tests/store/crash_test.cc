@@ -26,7 +26,7 @@ edges:
   - {label: road, source: cuts, from: *a, to: *b, mode: delete}
 traversals: [{name: far, algorithm: sssp, from: 1, weight: km}]
 )";
-const LoadOptions options{.threads = 1, .memory = 1};
+const LoadOptions spilling{.threads = 1, .memory = 1};
 
 Lines contents_of(const Graph& graph) {
   Lines lines = elements_of(graph);
@@ -47,7 +47,7 @@ class Crash : public testing::TestWithParam<int> {
                  "a,b,km\n1,2,5\n2,3,1\n1,3,9\n3,4,x\n3,5,2\n5,6,1\n6,1,1\n1,6,30\n4,4,4\n2,5,7\n2,5,7\n7,8,"
                  "1\n6,7,2\n");
     inputs.write("cuts.csv", "a,b\n9,9\n2,3\n1,2\n5,6\n");
-    LoadOptions recording = options;
+    LoadOptions recording = spilling;
     recording.on_version = [&](const LoadReport&, const Graph& graph) {
       versions.push_back(contents_of(graph));
     };
@@ -72,7 +72,7 @@ class Crash : public testing::TestWithParam<int> {
     }
     EXPECT_GE(version, acknowledged);
     FaultyFileSystem without_syncing(place.parent_path());
-    EXPECT_EQ(pipeline::run_load(job_into(place), options, without_syncing).version, std::ssize(versions));
+    EXPECT_EQ(pipeline::run_load(job_into(place), spilling, without_syncing).version, std::ssize(versions));
     EXPECT_EQ(contents_of(Graph(place)), versions.back());
   }
 
@@ -125,7 +125,7 @@ class Crash : public testing::TestWithParam<int> {
 TEST_P(Crash, InALoad) {
   fail_each_operation(
       std::nullopt, [&](FileSystem& files, const fs::path& place, std::int64_t& acknowledged) {
-        LoadOptions noting = options;
+        LoadOptions noting = spilling;
         noting.on_version = [&](const LoadReport& report, const Graph&) { acknowledged = report.version; };
         pipeline::run_load(job_into(place), noting, files);
       });

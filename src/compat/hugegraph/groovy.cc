@@ -17,7 +17,7 @@ class Parser {
         R"(;|import\s+[\w. *]+|(?:def\s+)?schema\s*=\s*(?:(?:graph|client)(?:\(\))?\.)?schema\(\s*\))");
     static const RE2 schema(R"((?:(?:graph|client)(?:\(\))?\.)?schema\b(?:\(\s*\))?)");
     static const RE2 dot(R"(\.)");
-    static const RE2 start(R"(\x{FEFF}?(?:#![^\n]*)?)");
+    static const RE2 start(R"(\x{FEFF}?(?:#![^\r\n]*)?)");
     RE2::Consume(&rest_, start);
     std::vector<GroovyChain> chains;
     for (skip_blanks(); !rest_.empty(); skip_blanks()) {
@@ -32,7 +32,7 @@ class Parser {
 
  private:
   void skip_blanks() {
-    static const RE2 blanks(R"((?:\s|//[^\n]*|/\*(?s:.*?)\*/)*)", RE2::Latin1);
+    static const RE2 blanks(R"((?:\s|//[^\r\n]*|/\*(?s:.*?)\*/)*)", RE2::Latin1);
     RE2::Consume(&rest_, blanks);
   }
 

@@ -13,7 +13,8 @@ struct Answer {
   bool has_more = false;
 
   std::int64_t count(const char* statistic) const {
-    return statistics.is_object() ? statistics.value(statistic, std::int64_t{0}) : 0;
+    const auto found = statistics.find(statistic);
+    return found != statistics.end() && found->is_number_integer() ? found->get<std::int64_t>() : 0;
   }
 };
 
@@ -51,6 +52,8 @@ class Bolt {
   Value routing_;
   std::string outgoing_;
   int awaited_ = 0;
+  std::size_t columns_ = 0;  // of the running query
+  bool is_resetting_ = false;
 };
 
 using BoltPool = ConnectionPool<Bolt>;
