@@ -158,7 +158,6 @@ class Stepper {
     std::vector<Entry> frontier;
     const std::size_t tasks_per_step = 4 * tbb::this_task_arena::max_concurrency();
     while (current_ != no_bucket) {
-      throw_if_stopped(stop_);
       frontier.clear();
       for (Worker& worker : workers_) worker.buckets.take(current_, frontier);
       // Few tasks, since each begins by waiting for memory.
@@ -172,6 +171,7 @@ class Stepper {
           if (added.size() <= grain_for(added)) worker.buckets.take(current_, worker.entries);
         } while (!worker.entries.empty() && !stop_.stop_requested());
       });
+      throw_if_stopped(stop_);
       if (!team_.is_alone()) send_offers();
       std::uint64_t next = no_bucket;
       for (const Worker& worker : workers_) next = worker.buckets.lowest(current_, next);

@@ -393,6 +393,8 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
     export_label.add_option("--edges", export_.edges, "An edge label")->type_name("LABEL");
     add_threads(export_label, output_.threads);
     add_output_options(export_label);
+    CLI::Option& format = *export_label.get_option("--format");
+    format.description("For the whole graph, graphml or neo4j-admin; else " + format.get_description());
 
     CLI::App& scan = add("scan", "Find the schema of a graph in Neo4j, in HugeGraph or in a folder",
                          "  edgemill scan neo4j://localhost -o schema.yaml\n  edgemill scan "

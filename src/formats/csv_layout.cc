@@ -62,8 +62,9 @@ struct Reading {
 
 class LayoutReader {
  public:
-  LayoutReader(CsvWindow& window, const SourceSpec& spec, const std::vector<std::string>& expected)
-      : window_(window), spec_(spec), expected_(expected) {}
+  LayoutReader(CsvWindow& window, const SourceSpec& spec, const std::vector<std::string>& expected,
+               Spaces spaces)
+      : window_(window), spec_(spec), expected_(expected), spaces_(spaces) {}
 
   CsvLayout read() {
     reject_wide_text(window_);
@@ -81,7 +82,7 @@ class LayoutReader {
       if (spec_.delimiter.empty() && !stated && !is_taken) delimiters.push_back({other});
     }
     Reading reading = best_reading(delimiters);
-    if (spec_.delimiter.empty()) take_spaces_into_delimiter(reading);
+    if (spec_.delimiter.empty()) heed_spaced_delimiters(reading);
     layout_.dialect = reading.dialect;
     if (spec_.delimiter.empty() && reading.dialect.delimiter != usual) {
       note(fmt::format("cells are separated by {}", quote(reading.dialect.delimiter)));
@@ -132,7 +133,7 @@ class LayoutReader {
 
   // For a file typed as `a, b, c`. Kept as text, the spaces would stop the ids in later columns from
   // matching.
-  void take_spaces_into_delimiter(Reading& reading) const {
+  void heed_spaced_delimiters(Reading& reading) {
     if (reading.rows.size() < reading.header.row + 2) return;
     const SampleRow& first = reading.rows[reading.header.row];
     if (!first.has_padded_cell) return;
@@ -145,8 +146,15 @@ class LayoutReader {
       return row.cells.size() == width && std::ranges::none_of(row.cells, is_cut);
     };
     const auto table = std::span(spaced.rows).subspan(spaced.header.row);
-    if (width > 1 && table.size() > 1 && table[0].text == first.text && std::ranges::all_of(table, fits))
+    if (width <= 1 || table.size() <= 1 || table[0].text != first.text || !std::ranges::all_of(table, fits))
+      return;
+    if (spaces_ == Spaces::join_delimiter) {
       reading = std::move(spaced);
+      return;
+    }
+    has_noted_spaces_ = true;
+    note(fmt::format("a space follows each delimiter and is kept as text; delimiter: {} drops it",
+                     quote(spaced.dialect.delimiter)));
   }
 
   void read_columns(const Reading& reading) {
@@ -244,7 +252,7 @@ class LayoutReader {
 
   void note_blanks(std::span<const SampleRow> rows) {
     const auto count = static_cast<std::size_t>(std::ranges::count_if(rows, &SampleRow::has_padded_cell));
-    if (count == 0 || 2 * count < rows.size()) return;
+    if (has_noted_spaces_ || count == 0 || 2 * count < rows.size()) return;
     note(
         fmt::format("spaces around cells, as on line {}, stay in strings and ids; "
                     "rules: record.apply('su.trim') in a mapping drops them",
@@ -270,14 +278,17 @@ class LayoutReader {
   CsvWindow& window_;
   const SourceSpec& spec_;
   const std::vector<std::string>& expected_;
+  Spaces spaces_;
+  bool has_noted_spaces_ = false;
   std::string_view sample_;
   CsvLayout layout_;
 };
 
 }  // namespace
 
-CsvLayout read_layout(CsvWindow& window, const SourceSpec& spec, const std::vector<std::string>& expected) {
-  return LayoutReader(window, spec, expected).read();
+CsvLayout read_layout(CsvWindow& window, const SourceSpec& spec, const std::vector<std::string>& expected,
+                      Spaces spaces) {
+  return LayoutReader(window, spec, expected, spaces).read();
 }
 
 std::string other_delimiter(std::string_view text, const CsvDialect& dialect, std::size_t width) {

@@ -22,9 +22,14 @@ struct CsvLayout {
   std::vector<std::string> notes;
 };
 
+// What becomes of a space after every delimiter. Only a draft may guess, since it writes the guess down: a
+// load that did would change its mind, and its ids, as the file grows.
+enum class Spaces { stay, join_delimiter };
+
 // Moves the window to the first row. `expected` is as for Source::describe. Throws DataError for a header
 // that cannot be read.
-CsvLayout read_layout(CsvWindow& window, const SourceSpec& spec, const std::vector<std::string>& expected);
+CsvLayout read_layout(CsvWindow& window, const SourceSpec& spec, const std::vector<std::string>& expected,
+                      Spaces spaces = Spaces::stay);
 
 // The option `delimiter: ...`, if the text has one of the usual delimiters other than the dialect's and,
 // unless `width` is 0, that would give it so many cells. Otherwise nothing.

@@ -9,6 +9,7 @@
 
 #include "core/infer.h"
 #include "core/names.h"
+#include "core/parse.h"
 
 namespace edgemill {
 namespace {
@@ -17,8 +18,6 @@ using Values = std::vector<JsonIndex>;
 
 // An object with more distinct keys than this is taken for a map.
 constexpr std::size_t most_record_fields = 100;
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 // Whether float64 gives the number back as it is written.
 bool fits_float(std::string_view number) {

@@ -53,7 +53,11 @@ bool is_by_columns(const JsonTree& tree, JsonIndex object) {
     are_alike = are_alike && size > 1 && size == tree[object + 1].end - (object + 1) &&
                 tree[member + 1].kind < JsonKind::array && tree[member + 1].key == tree[object + 2].key;
   });
-  return are_alike && columns > 1;
+  // Objects are keyed by row number.
+  const auto is_number = [](std::string_view key) {
+    return key.find_first_not_of("0123456789") == std::string_view::npos;
+  };
+  return are_alike && columns > 1 && is_number(tree[object + 2].key);
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 // Scanning a graph, and drafting the job that fills a schema's labels.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "connectors/graphs/graphs.h"
 #include "core/names.h"

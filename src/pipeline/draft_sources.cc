@@ -66,7 +66,7 @@ void probe_delimited(TextInput& text, FileFormat format, ProbedFile& file) {
   recognise_edge_list(first_lines(window.peek(probed_bytes)), spec);
   SourceSpec delimited = spec;
   delimited.format = format == FileFormat::tsv ? "tsv" : "csv";
-  const CsvLayout layout = read_layout(window, delimited, {});
+  const CsvLayout layout = read_layout(window, delimited, {}, Spaces::join_delimiter);
   if (layout.dialect.delimiter != (format == FileFormat::tsv ? "\t" : ","))
     spec.delimiter = layout.dialect.delimiter;
   if (layout.dialect.delimiter.size() > 1 && layout.dialect.delimiter.ends_with(' ')) {

@@ -1,7 +1,6 @@
 #include "pipeline/job_mapping.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <xxhash.h>
 
 #include "connectors/sql/address.h"

@@ -7,7 +7,9 @@
 
 namespace edgemill::pipeline {
 
-inline constexpr const char* reload_fix = "make them agree; to change what the graph has, load with --reload";
+inline constexpr const char* reload_fix =
+    "make them agree; to change what the graph has, load with --reload or, if another job writes that label "
+    "too, into a new folder";
 
 // What the mappings of a job share while they are planned.
 struct Planning {

@@ -1,7 +1,5 @@
 #include "store/edge_keys.h"
 
-#include <cstring>
-
 #include <arrow/api.h>
 #include <xxhash.h>
 

@@ -106,6 +106,7 @@ void RowSegment::add_batches(const std::shared_ptr<const Segment>& segment) {
     if (at % 8 != 0) throw_damaged(file, "a batch is out of line");
     const auto message = require(arrow::ipc::Message::Open(header, body), file);
     if (!schema_) {
+      if (message->type() != arrow::ipc::MessageType::SCHEMA) break;  // Arrow would take it for one.
       schema_ = require(arrow::ipc::ReadSchema(*message, &dictionaries), file);
       continue;
     }

@@ -4,7 +4,6 @@
 
 #include <arrow/api.h>
 #include <arrow/util/utf8.h>
-#include <fmt/format.h>
 
 #include "core/names.h"
 #include "store/catalog.h"
@@ -190,7 +189,8 @@ void check_edges(const Snapshot& snapshot, const std::string& label) {
 
 void check_part(const Snapshot& snapshot, const Part& part) {
   const PartKind kind = part.info().kind;
-  if (kind == PartKind::ids || kind == PartKind::vertex_rows || kind == PartKind::edge_rows) {
+  if (kind == PartKind::ids || kind == PartKind::vertex_rows || kind == PartKind::edge_rows ||
+      kind == PartKind::deleted_vertices || kind == PartKind::deleted_edges) {
     part.check_members();
     part.expect(part.info().end <=
                     (is_about_edges(kind) ? snapshot.manifest().next_edge : snapshot.manifest().next_vertex),

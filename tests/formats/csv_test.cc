@@ -71,7 +71,7 @@ TEST(Csv, ReadsOtherSpellingsOfTheCleanFile) {
           {"id,km\na,1\nb,2\n", clean, "separated by \",\"", {.format = "tsv"}},
           {"\"id\"|\"km\"\na|1\nb|2\n", clean, "separated by \"|\""},
           {"sep=^\r\nid^km\r\na^1\r\nb^2\r\n", clean, "separated by \"^\""},
-          {"id, km\na, 1\nb, 2\n", clean, "separated by \", \""},
+          {"id, km\na, 1\nb, 2\n", clean, "delimiter: \", \" drops it"},
           {"Roads\nid,km\na,1\nb,2\n", clean, "line 2; the title above it (\"Roads\")"},
           {"Roads, 2024;\n;\nid;km\na;1\nb;2\n", clean, "line 3; the title"},
           {"Roads, north\n\nid,km\na,1\nb,2\n", clean, "title"},

@@ -123,7 +123,7 @@ class Mutator {
       default: {
         // Repetition makes deep nesting and long chains.
         const Range range = any_range(text);
-        for (int copies = 1 << dice_.skewed(14); copies > 0; --copies) piece += cut(text, range);
+        for (int copies = dice_.percent(5) ? 1 << dice_.below(14) : 2; copies > 0; --copies) piece += cut(text, range);
         return put(range, piece);
       }
     }

@@ -118,6 +118,12 @@ std::optional<DataFile> Unpacker::unwrap(ByteStream bytes, int layers, bool is_u
     const auto input = std::make_shared<PeekedInput>(std::move(bytes));
     const std::string_view head = input->head();
     if (head.starts_with("\xD0\xCF\x11\xE0\xA1\xB1")) refuse_spreadsheet(name);
+    if (head.starts_with("SQLite format 3\0"sv)) {
+      throw DataError(
+          Problem{.file = name,
+                  .what = "this is a SQLite database",
+                  .fix = "give it as the URL sqlite:PATH; in a job, that is url: with a table: or a query:"});
+    }
     if (const auto codec = find_codec(head)) {
       bytes = decompress(input, *codec);
     } else if (is_xz(head) || head.starts_with("\x1F\x9D")) {

@@ -59,7 +59,6 @@ ServerAddress parse_address(const std::string& url, const std::map<std::string, 
           "NEO4J_PASSWORD"};
 }
 
-// Cypher reads \uXXXX even between backticks.
 // The server replaces Unicode escapes before it looks for the closing backtick, so no backslash is left bare.
 std::string escape(std::string_view name) {
   std::string out = "`";
@@ -176,7 +175,8 @@ void Bolt::fail(const Value& failure) {
   static const RE2 cut_short(
       R"(.*\.(Terminated|LockClientStopped|TransactionCommitFailed|TransactionStartFailed|DatabaseUnavailable))");
   const std::string code = failure.value("code", "");
-  const std::string message = failure.value("message", code);
+  std::string message = failure.value("message", code);
+  if (message.empty()) message = "the server failed, and gave no reason";
   const bool is_over_data =
       RE2::FullMatch(code, over_data) || message.find("too large to index") != std::string::npos;
   if (is_over_data && !std::exchange(is_resetting_, true)) {
