@@ -15,9 +15,14 @@ export CCACHE_SLOPPINESS := pch_defines,time_macros,include_file_mtime,include_f
 
 # A sanitizer's report has an exit status of its own, which no test expects. Arrow's allocator would hide its memory.
 ifneq ($(PRESET),release)
-export ASAN_OPTIONS := exitcode=66:verify_asan_link_order=0
+export ASAN_OPTIONS := exitcode=66:suppressions=$(CURDIR)/tests/asan.supp
 export UBSAN_OPTIONS := exitcode=66:print_stacktrace=1
 export ARROW_DEFAULT_MEMORY_POOL := system
+endif
+
+ifeq ($(PRESET),tsan)
+export TSAN_OPTIONS := exitcode=66:halt_on_error=1
+TESTS ?= ^(Seeds/|Formats/|OnACluster|Growth.AHub|Program|Team|Window|SmallWindows|StoreFailure|WriteTable|cases/(living|sql|rules)/|console/api|database/postgresql|redis/cluster)
 endif
 
 .PHONY: build build-tests install package demo test bench format lint tidy tidy-units clean

@@ -261,6 +261,8 @@ def a_rank_opens_its_own_shard_and_its_loss_changes_nothing(mpi, program):
 
 
 if __name__ == "__main__":
+    # MPI libraries do not free what they start with.
+    os.environ["LSAN_OPTIONS"] = "detect_leaks=0"
     brand, *names = sys.argv[1:]
     with tempfile.TemporaryDirectory(prefix="edgemill-mpi-") as name:
         if brand == "namespaces":

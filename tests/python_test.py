@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from run_case import PROJECT
+from sanitizers import HOSTING, IS_SANITIZED
 
 BUILD = Path(os.environ["BUILD"])
 
@@ -23,9 +24,8 @@ def use_sanitized_engine(environment):
     (installed,) = environment.glob("lib/*/site-packages/edgemill/_native*.so")
     installed.unlink()
     installed.symlink_to(next(module.glob("_native*.so")))
-    os.environ["LD_PRELOAD"] = os.environ["SANITIZER_LIBRARIES"]
-    # Python frees little at its end, and Java handles its own faults.
-    os.environ["ASAN_OPTIONS"] += ":detect_leaks=0:handle_segv=0"
+    # Or Python would first load the system's older copies of libraries that we need.
+    os.environ |= HOSTING | {"LD_LIBRARY_PATH": str(PROJECT / ".env/lib")}
 
 
 if __name__ == "__main__":
@@ -36,6 +36,6 @@ if __name__ == "__main__":
     run(os.environ["PYTHON"], "-m", "venv", environment)
     run(*install, "-r", tests / "requirements.txt")
     run(*install, "--force-reinstall", *(PROJECT / "dist").glob("*.whl"))
-    if "SANITIZER_LIBRARIES" in os.environ:
+    if IS_SANITIZED:
         use_sanitized_engine(environment)
     run(environment / "bin/pytest", "-q", "-p", "no:cacheprovider", tests, *arguments)

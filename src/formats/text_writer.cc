@@ -10,11 +10,11 @@
 
 #include <arrow/array.h>
 #include <arrow/record_batch.h>
-#include <tbb/parallel_pipeline.h>
 #include <tbb/task_arena.h>
 #include <utf8proc.h>
 
 #include "core/arrow_status.h"
+#include "core/in_order.h"
 #include "core/json_text.h"
 #include "core/names.h"
 #include "formats/table_writer.h"
@@ -67,11 +67,6 @@ class Slices {
 std::int64_t write_lines(Slices& slices, FileWriter& file, std::vector<std::string> heading,
                          const RowFormat& format) {
   const bool is_terminal = file.is_terminal();
-  const auto read = [&](tbb::flow_control& control) {
-    BatchPointer slice = slices.next();
-    if (!slice) control.stop();
-    return slice;
-  };
   const auto format_slice = [&](const BatchPointer& slice) {
     const arrow::ArrayVector& columns = slice->columns();
     std::string text;
@@ -90,11 +85,7 @@ std::int64_t write_lines(Slices& slices, FileWriter& file, std::vector<std::stri
     end_line(line, 0, is_terminal);
     write(line);
   }
-  tbb::parallel_pipeline(
-      4 * tbb::this_task_arena::max_concurrency(),
-      tbb::make_filter<void, BatchPointer>(tbb::filter_mode::serial_in_order, read) &
-          tbb::make_filter<BatchPointer, std::string>(tbb::filter_mode::parallel, format_slice) &
-          tbb::make_filter<std::string, void>(tbb::filter_mode::serial_in_order, write));
+  work_in_order(4 * thread_count(), [&] { return slices.next(); }, format_slice, write);
   return slices.rows_read();
 }
 

@@ -3,8 +3,8 @@
 #include "pipeline/mapping_run.h"
 
 #include <fmt/format.h>
-#include <tbb/parallel_pipeline.h>
 
+#include "core/in_order.h"
 #include "core/names.h"
 #include "core/threads.h"
 #include "formats/records.h"
@@ -190,12 +190,11 @@ const MappingReport& MappingRun::run_task(MappingWriter& writer, const KeepRejec
 
 void MappingRun::stream(MappingWriter& writer, const NextPiece& next, const KeepReject& keep,
                         bool is_judged) {
-  using WorkPointer = std::shared_ptr<Work>;
-  const auto cut_stage = [&](tbb::flow_control& flow) -> WorkPointer {
+  using WorkPointer = std::unique_ptr<Work>;
+  const auto cut_stage = [&] {
     throw_if_stopped(load_.options.stop);
-    if (auto piece = next()) return std::make_shared<Work>(std::move(*piece));
-    flow.stop();
-    return nullptr;
+    auto piece = next();
+    return piece ? std::make_unique<Work>(std::move(*piece)) : nullptr;
   };
   const auto map_stage = [&](WorkPointer work) {
     if (work->piece.block) work->piece.rows = std::exchange(work->piece.block, nullptr)->decode();
@@ -207,13 +206,8 @@ void MappingRun::stream(MappingWriter& writer, const NextPiece& next, const Keep
     if (!writer.rejects_on_write()) work->count();
     return work;
   };
-  tbb::parallel_pipeline(
-      plan_.is_remote ? 2 : 3 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
-      tbb::make_filter<void, WorkPointer>(tbb::filter_mode::serial_in_order, cut_stage) &
-          tbb::make_filter<WorkPointer, WorkPointer>(tbb::filter_mode::parallel, map_stage) &
-          tbb::make_filter<WorkPointer, void>(
-              tbb::filter_mode::serial_in_order,
-              [&](const WorkPointer& work) { write(*work, keep, is_judged); }));
+  work_in_order(plan_.is_remote ? 2 : 3 * thread_count(), cut_stage, map_stage,
+                [&](const WorkPointer& work) { write(*work, keep, is_judged); });
 }
 
 // Its rows count from the last add_rows().

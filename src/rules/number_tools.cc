@@ -18,7 +18,7 @@ std::optional<Value> read(Budget& budget, const Value& value) {
 }
 
 // Blank text is a missing number, not a wrong one.
-Value require(Budget& budget, const Value& value) {
+Value require_number(Budget& budget, const Value& value) {
   if (const auto number = read(budget, value)) return *number;
   if (trim(value.text()).empty()) return {};
   throw RowError{show(value) + " is not a number", "give a default as a second argument, which may be null"};
@@ -70,7 +70,7 @@ void define_conversions(Definitions& all) {
     return [kind](Operands operands) { return unite({kinds(kind)}, operands[1].type); };
   };
   all.add("nu.toLong", [](Budget& budget, Countable value) -> std::optional<std::int64_t> {
-    const Value number = require(budget, value);
+    const Value number = require_number(budget, value);
     if (number.is_null()) return std::nullopt;
     if (const auto whole = whole_of(value, number)) return whole;
     throw RowError{show(value) + " is not an integer", "round it with nu.round(nu.toDouble(text))"};
@@ -83,7 +83,7 @@ void define_conversions(Definitions& all) {
           });
   all.alias("nu.toInt", "nu.toLong");
   all.add("nu.toDouble", [](Budget& budget, Countable value) {
-    const Value number = require(budget, value);
+    const Value number = require_number(budget, value);
     return number.is_null() ? std::nullopt : std::optional(to_real(number));
   });
   all.add("nu.toDouble", or_default(Kind::real), [](Budget& budget, Nullable value, Nullable other) -> Value {
@@ -96,11 +96,11 @@ void define_conversions(Definitions& all) {
                      type.may_be(kinds(Kind::text, Kind::real)) ? ValueType::any_scale : type.scale};
   };
   all.add("nu.toDecimal", exact_type, [](Budget& budget, Countable value) {
-    const Value number = require(budget, value);
+    const Value number = require_number(budget, value);
     return number.is_null() ? number : to_decimal(number).keep(budget);
   });
   all.add("nu.toDecimal", with_scale, [](Budget& budget, Countable value, std::int64_t places) {
-    const Value number = require(budget, value);
+    const Value number = require_number(budget, value);
     return number.is_null()
                ? number
                : to_decimal(number).rounded(checked_places(places), Rounding::half_up).keep(budget);

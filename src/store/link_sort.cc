@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include <tbb/parallel_for.h>
-#include <tbb/parallel_pipeline.h>
 
+#include "core/in_order.h"
 #include "core/threads.h"
 #include "store/link_buckets.h"
 
@@ -176,7 +176,7 @@ std::span<Link> sort_bucket(std::span<Link> links, std::span<Link> spare, const 
 
 void LinkSorter::sort(const EdgeList& edges, Direction direction, const Visit& visit) {
   if (edges.edges == 0) return;
-  const auto threads = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
+  const std::size_t threads = thread_count();
   const std::size_t buckets_in_flight = 3 * threads;
   const auto memory = static_cast<std::uint64_t>(memory_);
   // The ends that we read are mapped, and count as well.
@@ -199,13 +199,12 @@ void LinkSorter::sort(const EdgeList& edges, Direction direction, const Visit& v
   }
 
   std::size_t next = 0;
-  const auto take_bucket = [&](tbb::flow_control& flow) {
+  const auto take_bucket = [&] {
     throw_if_stopped(stop_);
-    if (next == layout.buckets.size()) flow.stop();
-    return next++;
+    return next < layout.buckets.size() ? &layout.buckets[next++] : nullptr;
   };
-  const auto sort_and_visit = [&](std::size_t index) {
-    const Bucket& bucket = layout.buckets[index];
+  const auto sort_and_visit = [&](const Bucket* taken) {
+    const Bucket& bucket = *taken;
     LargeVector<Link> spare(bucket.count);
     LargeVector<Link> read(spills ? bucket.count : 0);
     if (spills) read_links(*file, bucket.start, read);
@@ -214,12 +213,8 @@ void LinkSorter::sort(const EdgeList& edges, Direction direction, const Visit& v
     slices.places.restore(sorted);
     return visit(sorted);
   };
-  using Step = std::function<void()>;
-  tbb::parallel_pipeline(
-      buckets_in_flight,
-      tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, take_bucket) &
-          tbb::make_filter<std::size_t, Step>(tbb::filter_mode::parallel, sort_and_visit) &
-          tbb::make_filter<Step, void>(tbb::filter_mode::serial_in_order, [](const Step& step) { step(); }));
+  work_in_order(buckets_in_flight, take_bucket, sort_and_visit,
+                [](const std::function<void()>& step) { step(); });
 }
 
 }  // namespace edgemill::store

@@ -11,6 +11,7 @@ from pathlib import Path
 from databases import SERVERS, call
 from program import Program, expect
 from redis_servers import Server
+from sanitizers import HOSTING
 
 from .support import CATALOG, describe, field, load_sample, numbers, on
 
@@ -74,7 +75,8 @@ def extension(server: Server, program: Program) -> None:
         SELECT edgemill_attach('catalog=redis.properties');
         SELECT name FROM graph.knows k JOIN person p ON p._key = 'person:' || k.dst
         WHERE label = 'colleague';"""
-    expect(call([SERVERS / "bin/sqlite3", "-bail"], script, cwd=program.folder), "6\nZoë Müller\n")
+    client = ["env", *map("=".join, HOSTING.items()), SERVERS / "bin/sqlite3", "-bail"]
+    expect(call(client, script, cwd=program.folder), "6\nZoë Müller\n")
 
     catalog = f"catalog='{program.folder}/redis.properties'"
     database = sqlite3.connect(":memory:")

@@ -49,17 +49,16 @@ Consumer::Consumer(const Address& address, Partition partition, std::int64_t off
       offset_(offset == 0 ? partition_.first : offset),
       may_skip_ahead_(offset == 0),
       is_patient_(is_patient),
-      topic_(rd_kafka_topic_new(client_.handle(), address.topic.c_str(), nullptr)) {
-  start(offset_);
-}
+      topic_(rd_kafka_topic_new(client_.handle(), address.topic.c_str(), nullptr)) {}
 
 Consumer::~Consumer() {
   ahead_.reset();
-  rd_kafka_consume_stop(topic_.get(), partition_.number);
+  if (is_started_) rd_kafka_consume_stop(topic_.get(), partition_.number);
 }
 
 void Consumer::start(std::int64_t offset) {
-  if (topic_ && rd_kafka_consume_start(topic_.get(), partition_.number, offset) == 0) return;
+  is_started_ = topic_ && rd_kafka_consume_start(topic_.get(), partition_.number, offset) == 0;
+  if (is_started_) return;
   throw IoError(
       Problem{.file = partition_.name,
               .what = fmt::format("cannot start to read: {}", rd_kafka_err2str(rd_kafka_last_error())),
@@ -89,6 +88,8 @@ std::vector<Problem> Consumer::take(std::int64_t end, std::int64_t bytes) {
 }
 
 bool Consumer::peek() {
+  // No sooner, since the library leaks a partition that is stopped before it is read.
+  if (!is_started_) start(offset_);
   if (!ahead_) ahead_.reset(rd_kafka_consume(topic_.get(), partition_.number, longest_wait.count()));
   const rd_kafka_resp_err_t code = ahead_ ? ahead_->err : rd_kafka_last_error();
   if (ahead_ && (code == RD_KAFKA_RESP_ERR_NO_ERROR || code == RD_KAFKA_RESP_ERR__PARTITION_EOF)) {

@@ -36,6 +36,7 @@ class Consumer {
   std::int64_t offset_;
   bool may_skip_ahead_;  // nothing was read yet, by this load or an earlier one
   bool is_patient_;
+  bool is_started_ = false;
   std::chrono::milliseconds silence_{};
   Owned<rd_kafka_topic_t, rd_kafka_topic_destroy> topic_;
   Owned<rd_kafka_message_t, rd_kafka_message_destroy> ahead_;  // a message, or a sighting of the end

@@ -11,11 +11,11 @@
 #include <arrow/api.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
-#include <tbb/parallel_pipeline.h>
 #include <xxhash.h>
 
 #include "core/arrow_status.h"
 #include "core/hash_column.h"
+#include "core/in_order.h"
 #include "core/json_text.h"
 #include "core/names.h"
 #include "core/threads.h"
@@ -176,24 +176,18 @@ class MemorySource final : public Source {
     MemoryReader reader({.name = spec_.name, .open_rows = spec_.open_rows}, request);
     const auto name = [&] { return fmt::format("{}#{}#{:016x}", split_->name(), rows_, total); };
     auto prefix = prefix_names_.upper_bound(rows_ = 0);
-    const auto cut = [&](tbb::flow_control& flow) {
+    const auto cut = [&] {
       throw_if_stopped(stop_);
-      std::shared_ptr<Block> block = reader.next();
-      if (!block) flow.stop();
-      return block;
+      return reader.next();
     };
-    const auto hash = [](const std::shared_ptr<Block>& block) { return hash_rows(*block->decode()); };
+    const auto hash = [](const std::unique_ptr<Block>& block) { return hash_rows(*block->decode()); };
     const auto add = [&](const Hashes& hashes) {
       for (const std::uint64_t row : hashes) {
         total = total * 0x9E3779B97F4A7C15 + row;
         if (++rows_; prefix != prefix_names_.end() && prefix->first == rows_) (prefix++)->second = name();
       }
     };
-    tbb::parallel_pipeline(
-        2 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
-        tbb::make_filter<void, std::shared_ptr<Block>>(tbb::filter_mode::serial_in_order, cut) &
-            tbb::make_filter<std::shared_ptr<Block>, Hashes>(tbb::filter_mode::parallel, hash) &
-            tbb::make_filter<Hashes, void>(tbb::filter_mode::serial_in_order, add));
+    work_in_order(2 * thread_count(), cut, hash, add);
     name_ = name();
   }
 
