@@ -26,6 +26,8 @@ TESTS ?= ^(Seeds/|Formats/|OnACluster|Growth.AHub|Program|Team|Window|SmallWindo
 endif
 
 .PHONY: build build-tests install package demo test bench format lint tidy tidy-units clean
+# A built-in rule would take a unit for a program, and link it from its object.
+.SUFFIXES:
 
 build: $(BUILD)/build.ninja
 	@cmake --build $(BUILD) -j $(JOBS) --target edgemill_cli edgemill_sqlite

@@ -20,6 +20,7 @@ class ShapeCheck : public nlohmann::detail::json_sax_acceptor<Json> {
  public:
   explicit ShapeCheck(std::string file) : file_(std::move(file)) {}
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the parser takes this type as it is.
   bool start_object(std::size_t) { return open(); }
   bool start_array(std::size_t) { return open(); }
   bool end_object() { return close(); }
@@ -30,6 +31,7 @@ class ShapeCheck : public nlohmann::detail::json_sax_acceptor<Json> {
     if (++keys_.back() > most_keys) refuse(fmt::format("an object has more than {} keys", most_keys));
     return true;
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
  private:
   bool open() {

@@ -88,6 +88,7 @@ TableName Tables::find(const std::string& text) {
   const std::vector<TableName> found = candidates(text);
   if (found.size() == 1) return found[0];
   std::vector<std::string> names;
+  names.reserve(found.size());
   for (const TableName& table : found) names.push_back(as_typed(table.schema) + '.' + as_typed(table.name));
   if (!found.empty())
     throw UsageError(Problem{.what = "several tables are named " + quote(text),

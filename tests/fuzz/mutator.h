@@ -123,7 +123,8 @@ class Mutator {
       default: {
         // Repetition makes deep nesting and long chains.
         const Range range = any_range(text);
-        for (int copies = dice_.percent(5) ? 1 << dice_.below(14) : 2; copies > 0; --copies) piece += cut(text, range);
+        for (int copies = dice_.percent(5) ? 1 << dice_.below(14) : 2; copies > 0; --copies)
+          piece += cut(text, range);
         return put(range, piece);
       }
     }

@@ -132,6 +132,7 @@ void add_calls(const rules::Record& record, std::vector<std::string>& seeds) {
 // A row's outcome does not depend on the rows beside it.
 TEST(Fuzz, Rules) {
   const RuleRows rows;
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): long scripts take several lines.
   std::vector<std::string> seeds = {
       "if (record.i < 0) reject('low: ' + record.i);\nelse if (!record.b) skip();\nrecord.y = record.f ?? "
       "0;\n",
@@ -153,6 +154,7 @@ TEST(Fuzz, Rules) {
       "record['i'] ?: 1;\n",
       "record.remove('l', 'p'); // gone\nrecord.x = max(record.t, record.d) >= '2024-01-01'; /* a time */ "
       "return;\n"};
+  // NOLINTEND(bugprone-suspicious-missing-comma)
   add_calls(rows.record, seeds);
   ASSERT_GT(seeds.size(), 300);
   fuzz(seeds, Bytes::text, 4000, [&](const std::string& input) {

@@ -54,6 +54,7 @@ TEST(Fuzz, StoreFiles) {
   for (const std::int64_t version : store::Catalog(store.folder).versions())
     versions[version] = everything_in(Graph(store::Catalog(store.folder).read_snapshot(version)));
   std::vector<std::string> seeds;
+  seeds.reserve(store.files.size());
   for (const auto& [path, bytes] : store.files) seeds.push_back(static_cast<char>(seeds.size()) + bytes);
   fuzz(seeds, Bytes::binary, 1000, [&](const std::string& input) {
     if (input.empty()) return;
