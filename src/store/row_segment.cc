@@ -85,13 +85,19 @@ RowSegment::RowSegment(std::vector<std::shared_ptr<const Segment>> segments)
 
 // Arrow's stream reader would parse headers before we could checksum them, so we walk the messages.
 void RowSegment::add_batches(const std::shared_ptr<const Segment>& segment) {
+  constexpr std::int64_t most_walked_bytes = 64 << 20;
   const auto whole = std::make_shared<SegmentBuffer>(segment);
   const std::string file = segment->path();
   schema_.reset();
   arrow::ipc::DictionaryMemo dictionaries;
   auto options = arrow::ipc::IpcReadOptions::Defaults();
   options.use_threads = false;
-  for (std::int64_t at = 0;;) {
+  for (std::int64_t at = 0, released = 0;;) {
+    // Reading a header maps as much as a huge page, so this walk would make the whole file resident.
+    if (at - released > most_walked_bytes) {
+      segment->release(segment->unchecked().first(at));
+      released = at;
+    }
     const auto take = [&](std::int64_t bytes) {
       const auto taken = require(arrow::SliceBufferSafe(whole, std::exchange(at, at + bytes), bytes), file);
       segment->check(taken->span_as<std::byte>());
