@@ -16,8 +16,9 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+from sanitizers import IS_SANITIZED
+
 MIB = 1 << 20
-IS_SANITIZED = "-fsanitize" in os.environ.get("CXXFLAGS", "")
 # An Arrow stream of 1,234 zeros in the int64 column "id", compressed with zstd.
 ARROW_STREAM = zlib.decompress(
     base64.b64decode(
