@@ -156,7 +156,7 @@ class Stepper {
     distances_[source] = 0;
     workers_.local().buckets.add({0, source}, 0);
     std::vector<Entry> frontier;
-    const std::size_t tasks_per_step = 4 * tbb::this_task_arena::max_concurrency();
+    const std::size_t tasks_per_step = 4 * thread_count();
     while (current_ != no_bucket) {
       frontier.clear();
       for (Worker& worker : workers_) worker.buckets.take(current_, frontier);

@@ -5,6 +5,7 @@
 
 #include <arrow/api.h>
 #include <arrow/extension/json.h>
+#include <arrow/util/utf8.h>
 #include <nlohmann/json.hpp>
 
 #include "core/arrow_status.h"
@@ -71,6 +72,22 @@ IdKeys::IdKeys(const arrow::ArrayVector& parts) : owner_(parts.size() == 1 ? par
     offsets_ = data.GetValues<std::int32_t>(1);
     bytes_ = data.GetValues<char>(2, 0);
   }
+}
+
+bool is_key_of(const IdType& type, std::string_view key) {
+  if (type.size() == 1) return type[0] == IdPartType::string || key.size() == sizeof(std::int64_t);
+  arrow::util::InitializeUTF8();
+  for (const IdPartType part : type) {
+    std::uint32_t length = sizeof(std::int64_t);
+    if (part == IdPartType::string) {
+      if (key.copy(reinterpret_cast<char*>(&length), sizeof length) < sizeof length) return false;
+      key.remove_prefix(sizeof length);
+      if (!arrow::util::ValidateUTF8(key.substr(0, length))) return false;
+    }
+    if (key.size() < length) return false;
+    key.remove_prefix(length);
+  }
+  return key.empty();
 }
 
 std::string id_text(const IdType& type, std::string_view key) {

@@ -32,6 +32,8 @@ class IdKeys {
   const std::int32_t* offsets_ = nullptr;
 };
 
+// Whether stored bytes are safe to read as a key.
+bool is_key_of(const IdType& type, std::string_view key);
 // The id as people write it: itself, or a JSON array if it is composite.
 std::string id_text(const IdType& type, std::string_view key);
 // The inverse of id_text, or nothing if the text is no id of that type.

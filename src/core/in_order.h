@@ -5,11 +5,10 @@
 #include <vector>
 
 #include <tbb/parallel_pipeline.h>
-#include <tbb/task_arena.h>
+
+#include "core/threads.h"
 
 namespace edgemill {
-
-inline std::size_t thread_count() { return tbb::this_task_arena::max_concurrency(); }
 
 // Takes items from next(), a pointer or an optional, until that is empty. Any thread calls work(item), and
 // finish() gets the results one at a time, in the order of the items.

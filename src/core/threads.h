@@ -12,6 +12,8 @@
 
 namespace edgemill {
 
+inline std::size_t thread_count() { return tbb::this_task_arena::max_concurrency(); }
+
 // Runs `work` with that many threads for its parallel parts; 0 means one for each core.
 template <class Work>
 auto with_threads(int threads, Work work) {
@@ -22,7 +24,7 @@ auto with_threads(int threads, Work work) {
   if (threads == 0) return work();
   // TBB would otherwise stop at the number of cores.
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism,
-                                  std::max(threads, tbb::this_task_arena::max_concurrency()));
+                                  std::max<std::size_t>(threads, thread_count()));
   return tbb::task_arena(threads).execute(work);
 }
 

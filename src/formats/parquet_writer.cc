@@ -5,10 +5,10 @@
 #include <arrow/extension/uuid.h>
 #include <arrow/record_batch.h>
 #include <parquet/arrow/writer.h>
-#include <tbb/task_arena.h>
 
 #include "core/arrow_status.h"
 #include "core/json_text.h"
+#include "core/threads.h"
 #include "core/types.h"
 #include "formats/table_writer.h"
 
@@ -60,7 +60,7 @@ ParquetWriter::ParquetWriter(arrow::FieldVector fields, const std::shared_ptr<Fi
   const auto properties =
       parquet::WriterProperties::Builder().compression(arrow::Compression::SNAPPY)->build();
   const auto arrow_properties = parquet::ArrowWriterProperties::Builder()
-                                    .set_use_threads(tbb::this_task_arena::max_concurrency() > 1)
+                                    .set_use_threads(thread_count() > 1)
                                     ->build();
   writer_ = require(parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(), file, properties,
                                                      arrow_properties),

@@ -58,7 +58,7 @@ void Feed::decode_ahead(std::optional<Piece> first) {
   std::vector<Piece> pieces;
   if (first) pieces.push_back(std::move(*first));
   try {
-    while (std::ssize(pieces) < tbb::this_task_arena::max_concurrency() * 2) {
+    while (pieces.size() < 2 * thread_count()) {
       auto piece = inputs_.cut();
       if (!piece) break;
       pieces.push_back(std::move(*piece));

@@ -41,9 +41,9 @@ class SourceScan {
 
  private:
   void decode_more() {
-    const int wanted = count_ == 0 ? 1 : 2 * tbb::this_task_arena::max_concurrency();
+    const std::size_t wanted = count_ == 0 ? 1 : 2 * thread_count();
     std::vector<std::unique_ptr<Block>> blocks;
-    while (std::ssize(blocks) < wanted && (reader_ || opened_ < splits_.size())) {
+    while (blocks.size() < wanted && (reader_ || opened_ < splits_.size())) {
       throw_if_stopped(stop_);
       if (!reader_) reader_ = splits_[opened_++]->open(request_);
       if (auto block = reader_->next()) {

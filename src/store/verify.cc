@@ -3,8 +3,8 @@
 #include "store/verify.h"
 
 #include <arrow/api.h>
-#include <arrow/util/utf8.h>
 
+#include "core/ids.h"
 #include "core/names.h"
 #include "store/catalog.h"
 #include "store/column.h"
@@ -17,22 +17,6 @@ namespace edgemill::store {
 namespace {
 
 bool is_log(PartKind kind) { return kind == PartKind::results || kind == PartKind::changes; }
-
-bool is_key_of(const IdType& type, std::string_view key) {
-  if (type.size() == 1) return type[0] == IdPartType::string || key.size() == sizeof(std::int64_t);
-  arrow::util::InitializeUTF8();
-  for (const IdPartType part : type) {
-    std::uint32_t length = sizeof(std::int64_t);
-    if (part == IdPartType::string) {
-      if (key.copy(reinterpret_cast<char*>(&length), sizeof length) < sizeof length) return false;
-      key.remove_prefix(sizeof length);
-      if (!arrow::util::ValidateUTF8(key.substr(0, length))) return false;
-    }
-    if (key.size() < length) return false;
-    key.remove_prefix(length);
-  }
-  return key.empty();
-}
 
 // What a column of vertex_rows or edge_rows holds. Null if there is no such column.
 Type column_type(const Snapshot& snapshot, const PartInfo& part, const std::string& name) {

@@ -89,7 +89,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& eac
   });
 }
 
-std::size_t thread_count() { return tbb::this_task_arena::max_concurrency(); }
+std::size_t thread_count() { return edgemill::thread_count(); }
 
 void throw_misuse(std::string_view what) { throw std::logic_error(std::string(what)); }
 

@@ -20,7 +20,7 @@ Fetcher::Fetcher(std::shared_ptr<Session> session, Scan scan)
       scan_(std::move(scan)),
       lanes_(scan_.ranges.size()),
       most_ahead_(session_->reads_in_parallel()
-                      ? std::min<std::size_t>(most_connections, tbb::this_task_arena::max_concurrency())
+                      ? std::min<std::size_t>(most_connections, thread_count())
                       : 1) {
   while (workers_.size() < std::min(most_ahead_, lanes_.size())) workers_.emplace_back([this] { work(); });
 }
