@@ -1,17 +1,19 @@
 // Least total weight from one vertex, by delta-stepping.
 //
 // Vertices wait in buckets of tentative distance, and the lowest bucket is relaxed in parallel until it stays
-// empty; its distances are then final. Weights are stored by edge number, so each costs a cache miss. Edges
-// therefore pass in batches through sieves that prefetch: their far end must not be final, and a byte that
-// bounds their weight must leave room for a gain. A thread goes on alone with what it adds to the lowest
-// bucket, if that is little. A rank sends another only the best distance that it has found for each of that
-// one's vertices.
+// empty; its distances are then final. Only a few buckets are open at once. The next ones get a width that
+// suits the vertices that are left, which is far greater once the hubs are final. A thread goes on alone with
+// what it adds to the lowest bucket, if that is little.
+//
+// Weights are stored by edge number, so each costs a cache miss. Edges therefore pass in batches through
+// sieves that prefetch: their far end must not be final, and a byte that bounds their weight must leave room
+// for a gain. A rank sends another only the best distance that it has found for each of that one's vertices.
 //
 // U. Meyer and P. Sanders, "Delta-stepping: a parallelizable shortest path algorithm", J. Algorithms 49(1),
 // 2003.
 #include <array>
 #include <atomic>
-#include <queue>
+#include <numeric>
 
 #include <tbb/enumerable_thread_specific.h>
 
@@ -21,90 +23,52 @@
 namespace edgemill::algorithms {
 namespace {
 
-constexpr std::uint64_t no_bucket = UINT64_MAX;
+constexpr std::size_t open_buckets = 32;
+// Buckets that are stretched further than this may be too wide for the vertices that come next.
+constexpr double safe_stretch = 8;
 
 // An entry is stale once the vertex has a lower distance.
 struct Entry {
   double distance;
   VertexNumber vertex;
-
-  bool operator>(const Entry& other) const { return distance > other.distance; }
 };
 
-// One thread's waiting vertices: a ring of the nearest buckets, and a heap for those beyond it.
-class Buckets {
- public:
-  explicit Buckets(double width) : per_unit_(1 / width), ring_(ring_size) {}
+// The distances that the open buckets cover.
+struct Span {
+  double start = 0;
+  double buckets_per_unit = 1;
 
-  void add(Entry entry, std::uint64_t current) {
-    const std::uint64_t bucket = bucket_of(entry);
-    if (bucket - current >= ring_size) return far_.push(entry);
-    std::vector<Entry>& waiting = ring_[bucket % ring_size];
-    if (waiting.capacity() == 0 && !spare_.empty()) {
-      waiting = std::move(spare_.back());
-      spare_.pop_back();
-    }
-    waiting.push_back(entry);
-    ++in_ring_;
+  // It is `open_buckets` for all that lie beyond.
+  std::size_t bucket_of(double distance) const {
+    return static_cast<int>(std::min<double>((distance - start) * buckets_per_unit, open_buckets));
   }
-
-  std::uint64_t lowest(std::uint64_t current, std::uint64_t limit) const {
-    if (!far_.empty()) limit = std::min(limit, bucket_of(far_.top()));
-    for (; in_ring_ > 0 && current < limit; ++current) {
-      if (!ring_[current % ring_size].empty()) return current;
-    }
-    return limit;
-  }
-
-  const std::vector<Entry>& near(std::uint64_t bucket) const { return ring_[bucket % ring_size]; }
-
-  void take(std::uint64_t bucket, std::vector<Entry>& entries) {
-    std::vector<Entry>& waiting = ring_[bucket % ring_size];
-    entries.insert(entries.end(), waiting.begin(), waiting.end());
-    in_ring_ -= waiting.size();
-    // Its room goes to a bucket that will need it soon.
-    spare_.push_back(std::exchange(waiting, {}));
-    spare_.back().clear();
-    if (spare_.back().capacity() == 0) spare_.pop_back();
-    for (; !far_.empty() && bucket_of(far_.top()) == bucket; far_.pop()) entries.push_back(far_.top());
-  }
-
- private:
-  static constexpr std::uint64_t ring_size = 4096;
-
-  std::uint64_t bucket_of(Entry entry) const {
-    return static_cast<std::int64_t>(std::min(entry.distance * per_unit_, 0x1p62));
-  }
-
-  double per_unit_;
-  std::vector<std::vector<Entry>> ring_;
-  std::vector<std::vector<Entry>> spare_;
-  std::size_t in_ring_ = 0;
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> far_;
 };
 
 // A bucket should hold few of the edges of a typical edge's vertex, or hubs are relaxed again and again.
-double choose_width(const Topology& topology, const traversal::Weights& weights, const Team& team) {
+double choose_width(const Topology& topology, const traversal::Weights& weights, const Bitmap& is_final,
+                    const Team& team) {
   constexpr std::uint64_t samples = 256;
-  constexpr double edges_per_bucket = 4;
+  constexpr double edges_per_bucket = 2;
   const std::uint64_t step = topology.stored_edges() / samples + 1;
   std::vector<double> sampled;
   double degrees = 0;
+  double ends = 0;
   for (const Layer& layer : topology.layers()) {
     for (std::uint64_t at = 0; at < layer.edges; at += step) {
       const double weight = weights[layer.first_edge + layer.edge_offsets[at]];
       if (!layer.is_live(at) || weight == 0 || !team.owns(layer.neighbours[at])) continue;
       sampled.push_back(weight);
+      if (is_final.contains(layer.neighbours[at])) continue;
       degrees += static_cast<double>(topology.stored_degree(layer.neighbours[at]) + 1);
+      ++ends;
     }
   }
   team.pool(sampled);
-  degrees = team.sum(degrees);
+  const double degree = (team.sum(degrees) + edges_per_bucket) / (team.sum(ends) + 1);
   if (sampled.empty()) return 1;
   const auto median = sampled.begin() + std::ssize(sampled) / 2;
   std::ranges::nth_element(sampled, median);
-  return std::clamp(*median * edges_per_bucket * static_cast<double>(sampled.size()) / degrees, 1e-300,
-                    1e300);
+  return std::max(*median * edges_per_bucket / degree, 1e-150);
 }
 
 // Calls `each` for those of at most 64 numbers that pass. A branch on the test would be unpredictable, and a
@@ -150,37 +114,13 @@ class Stepper {
         team_(task.team),
         distances_(task.vertices(), no_value),
         final_(task.vertices()),
-        workers_(Worker{Buckets(choose_width(topology_, weights_, team_))}) {}
+        beyond_(task.vertices()) {}
 
   LargeVector<double> from(VertexNumber source) {
     distances_[source] = 0;
-    workers_.local().buckets.add({0, source}, 0);
-    std::vector<Entry> frontier;
-    const std::size_t tasks_per_step = 4 * thread_count();
-    while (current_ != no_bucket) {
-      frontier.clear();
-      for (Worker& worker : workers_) worker.buckets.take(current_, frontier);
-      // Few tasks, since each begins by waiting for memory.
-      const std::size_t grain = std::max(grain_for(frontier), frontier.size() / tasks_per_step);
-      parallel_ranges(frontier.size(), grain, [&](std::size_t begin, std::size_t end) {
-        Worker& worker = workers_.local();
-        worker.entries.assign(frontier.data() + begin, frontier.data() + end);
-        do {
-          relax(worker);
-          const std::vector<Entry>& added = worker.buckets.near(current_);
-          if (added.size() <= grain_for(added)) worker.buckets.take(current_, worker.entries);
-        } while (!worker.entries.empty() && !stop_.stop_requested());
-      });
-      throw_if_stopped(stop_);
-      if (!team_.is_alone()) send_offers();
-      std::uint64_t next = no_bucket;
-      for (const Worker& worker : workers_) next = worker.buckets.lowest(current_, next);
-      next = team_.least(next);
-      if (std::exchange(current_, next) == next) continue;
-      for (Worker& worker : workers_) {
-        for (const VertexNumber vertex : worker.relaxed) final_.add(vertex);
-        worker.relaxed.clear();
-      }
+    if (team_.owns(source)) beyond_.add(source);
+    while (open_next_buckets()) {
+      for (current_ = 0; (current_ = lowest_bucket()) < open_buckets;) settle_bucket();
     }
     team_.share_own(distances_);
     return std::move(distances_);
@@ -196,13 +136,126 @@ class Stepper {
   };
 
   struct Worker {
-    Buckets buckets;
+    std::array<std::vector<Entry>, open_buckets> buckets;
     std::vector<Candidate> batch = std::vector<Candidate>(batch_size);
     std::vector<Entry> entries;                // to relax now
     std::vector<traversal::Positions> ranges;  // of their edges
     std::vector<VertexNumber> relaxed;         // in this bucket
     std::vector<Entry> offers;                 // for other ranks' vertices
+    double nearest = no_value;
   };
+
+  template <class Each>
+  void for_each_beyond(Each each) {
+    parallel_ranges(beyond_.size(), 128 << 10, [&](std::size_t begin, std::size_t end) {
+      Worker& worker = workers_.local();
+      for (auto vertex = beyond_.next(begin, end); vertex < end; vertex = beyond_.next(vertex + 1, end))
+        each(Entry{distances_[vertex], static_cast<VertexNumber>(vertex)}, worker);
+    });
+  }
+
+  // False if no vertex is waiting.
+  bool open_next_buckets() {
+    beyond_.remove_all(final_);
+    for_each_beyond(
+        [](Entry entry, Worker& worker) { worker.nearest = std::min(worker.nearest, entry.distance); });
+    double nearest = no_value;
+    for (Worker& worker : workers_) nearest = std::min(nearest, std::exchange(worker.nearest, no_value));
+    nearest = team_.least(nearest);
+    if (nearest == no_value) return false;
+    adjust_stretch();
+    span_ = {nearest, 1 / std::min(stretch_ * choose_width(topology_, weights_, final_, team_), 1e300)};
+    for_each_beyond([&](Entry entry, Worker& worker) { add(entry, worker); });
+    return true;
+  }
+
+  // Buckets widen while they hold too little to pay for opening them and, up to a point, for the threads'
+  // meetings.
+  void adjust_stretch() {
+    const std::uint64_t relaxed = team_.sum(std::exchange(relaxed_since_opening_, 0));
+    worth_opening_ = team_.sum(beyond_.count()) / 16 + beyond_.size() / 1024;
+    const std::uint64_t wanted = worth_opening_ + (stretch_ < safe_stretch ? open_buckets * 2048 : 0);
+    if (relaxed > 0 && relaxed < wanted) stretch_ = std::min(2 * stretch_, 1e300);
+    if (relaxed > 4 * wanted) stretch_ = std::max(stretch_ / 2, 1.0);
+  }
+
+  std::size_t lowest_bucket() const {
+    std::size_t lowest = current_;
+    const auto is_empty = [&](const Worker& worker) { return worker.buckets[lowest].empty(); };
+    while (lowest < open_buckets && std::all_of(workers_.begin(), workers_.end(), is_empty)) ++lowest;
+    return team_.least(lowest);
+  }
+
+  // Roughly in the order of the vertices, so that those relaxed together have their edges on the same pages.
+  void gather_frontier() {
+    constexpr int bits = 8;
+    const int shift = std::max<int>(std::bit_width(distances_.size()), bits) - bits;
+    std::array<std::size_t, (1 << bits) + 1> places{};
+    for (const Worker& worker : workers_) {
+      for (const Entry entry : worker.buckets[current_]) ++places[(entry.vertex >> shift) + 1];
+    }
+    std::partial_sum(places.begin(), places.end(), places.begin());
+    frontier_.resize(places.back());
+    for (Worker& worker : workers_) {
+      for (const Entry entry : worker.buckets[current_]) frontier_[places[entry.vertex >> shift]++] = entry;
+      worker.buckets[current_].clear();
+    }
+  }
+
+  void relax_frontier(std::size_t begin, std::size_t end) {
+    Worker& worker = workers_.local();
+    worker.entries.assign(frontier_.data() + begin, frontier_.data() + end);
+    do {
+      relax(worker);
+      std::vector<Entry>& added = worker.buckets[current_];
+      if (added.size() <= grain_for(added)) std::swap(added, worker.entries);
+    } while (!worker.entries.empty() && !stop_.stop_requested());
+  }
+
+  // As when a few heavy edges lead to many light ones, which one bucket would relax again and again.
+  bool is_too_wide() const {
+    if (stretch_ <= safe_stretch) return false;
+    std::uint64_t relaxed = 0;
+    for (const Worker& worker : workers_) relaxed += worker.relaxed.size();
+    return team_.sum(relaxed) > 4 * worth_opening_ + 4096;
+  }
+
+  void close_buckets() {
+    for (Worker& worker : workers_) {
+      for (const VertexNumber vertex : std::exchange(worker.relaxed, {})) beyond_.add(vertex);
+      for (std::vector<Entry>& bucket : worker.buckets) {
+        for (const Entry entry : std::exchange(bucket, {})) beyond_.add(entry.vertex);
+      }
+    }
+    stretch_ = 1;
+    relaxed_since_opening_ = 0;
+  }
+
+  void settle_bucket() {
+    do {
+      if (is_too_wide()) return close_buckets();
+      gather_frontier();
+      // Few tasks, since each begins by waiting for memory.
+      const std::size_t share = std::min<std::size_t>(frontier_.size() / (4 * thread_count()), 4096);
+      parallel_ranges(frontier_.size(), std::max(grain_for(frontier_), share),
+                      [&](std::size_t begin, std::size_t end) { relax_frontier(begin, end); });
+      throw_if_stopped(stop_);
+      if (!team_.is_alone()) send_offers();
+    } while (lowest_bucket() == current_);
+    for (Worker& worker : workers_) {
+      for (const VertexNumber vertex : worker.relaxed) final_.add(vertex);
+      relaxed_since_opening_ += worker.relaxed.size();
+      worker.relaxed.clear();
+    }
+  }
+
+  void add(Entry entry, Worker& worker) {
+    if (const std::size_t bucket = span_.bucket_of(entry.distance); bucket < open_buckets) {
+      worker.buckets[bucket].push_back(entry);
+    } else {
+      beyond_.claim(entry.vertex);
+    }
+  }
 
   void send_offers() {
     std::vector<std::vector<Entry>> to_each(team_.size());
@@ -216,7 +269,7 @@ class Stepper {
       for (const Entry offer : offers) {
         if (offer.distance >= distances_[offer.vertex]) continue;
         distances_[offer.vertex] = offer.distance;
-        workers_.local().buckets.add(offer, current_);
+        add(offer, workers_.local());
       }
     });
   }
@@ -292,18 +345,15 @@ class Stepper {
     for (const Candidate next : std::span(batch, count))
       __builtin_prefetch(&weights_[first + next.edge], 0, 2);
     for (Candidate& next : std::span(batch, count)) next.distance += weights_[first + next.edge];
-    std::size_t gains = 0;
     for (const Candidate next : std::span(batch, count)) {
       const std::atomic_ref known(distances_[next.vertex]);
       double before = known.load(std::memory_order_relaxed);
       while (next.distance < before &&
              !known.compare_exchange_weak(before, next.distance, std::memory_order_relaxed))
         continue;
-      if (next.distance < before) batch[gains++] = next;
-    }
-    for (const Candidate next : std::span(batch, gains)) {
+      if (next.distance >= before) continue;
       const Entry entry{next.distance, next.vertex};
-      team_.owns(entry.vertex) ? worker.buckets.add(entry, current_) : worker.offers.push_back(entry);
+      team_.owns(entry.vertex) ? add(entry, worker) : worker.offers.push_back(entry);
     }
   }
 
@@ -313,8 +363,14 @@ class Stepper {
   const Team& team_;
   LargeVector<double> distances_;
   Bitmap final_;
+  Bitmap beyond_;  // the open buckets; it may also hold vertices that have since come nearer
   tbb::enumerable_thread_specific<Worker> workers_;
-  std::uint64_t current_ = 0;
+  std::vector<Entry> frontier_;
+  Span span_;
+  double stretch_ = 1;  // of the width that choose_width() gives
+  std::uint64_t relaxed_since_opening_ = 0;
+  std::uint64_t worth_opening_ = 0;  // as many relaxations take as long as an opening
+  std::size_t current_ = 0;
 };
 
 }  // namespace

@@ -95,6 +95,52 @@ TEST_P(Algorithm, Searches) {
   expect("sssp", distances(true));
 }
 
+// A long chain with shortcuts and a hub, so that distances pass through many openings of the buckets.
+TEST(ShortestPaths, HoldForWeightsOfEverySize) {
+  constexpr int size = 6000;
+  for (const int orders : {0, 3, 30, 300}) {
+    Dice dice(orders);
+    GraphEdits edits;
+    Values expected(size, none);
+    expected[0] = 0;
+    const auto link = [&](int from, int to, double scale) {
+      const double weight = scale * dice.below(1000) * std::pow(10.0, dice.between(-orders, orders));
+      edits.put_edge("road", {"town", from}, {"town", to}, {{"weight", weight}});
+      expected[to] = std::min(expected[to], expected[from] + weight);
+    };
+    // Every edge leads to a higher number, so this one pass finds the distances.
+    for (int to = 1; to < size; ++to) {
+      link(to - 1, to, 1);
+      link(std::max(0, to - dice.between(1, 20)), to, 5);
+      if (dice.percent(20)) link(0, to, to);
+    }
+    const RunOptions options{.from = {"0"}, .weight = "weight"};
+    const auto rows = cells_of(run("sssp", load_in_memory(edits), options).rows);
+    ASSERT_EQ(rows.size(), size);
+    for (const Cells& row : rows) ASSERT_EQ(std::stod(row[2]), expected[std::stoi(row[1])]) << orders;
+  }
+}
+
+TEST(ShortestPaths, HoldWhereHeavyEdgesLeadToManyLightOnes) {
+  constexpr int lead = 30;
+  constexpr int size = 30'000;
+  Dice dice(1);
+  GraphEdits edits;
+  Values expected(size, none);
+  expected[0] = 0;
+  for (int to = 1; to < size; ++to) {
+    for (int edge = 0; edge < (to <= lead ? 1 : 4); ++edge) {
+      const int from = to <= lead ? to - 1 : dice.between(std::max(lead, to - 5000), to - 1);
+      const double weight = to <= lead ? 1e9 : dice.between(1, 100);
+      edits.put_edge("road", {"town", from}, {"town", to}, {{"weight", weight}});
+      expected[to] = std::min(expected[to], expected[from] + weight);
+    }
+  }
+  const auto rows = cells_of(run("sssp", load_in_memory(edits), {.from = {"0"}, .weight = "weight"}).rows);
+  ASSERT_EQ(rows.size(), size);
+  for (const Cells& row : rows) ASSERT_EQ(std::stod(row[2]), expected[std::stoi(row[1])]);
+}
+
 TEST_P(Algorithm, PathsAreRealAndShortest) {
   options.from = {"0"};
   for (const bool weighted : {false, true}) {
