@@ -50,8 +50,8 @@ class Context {
   // One copy along each edge, and far faster than a send() for each.
   void send_to_neighbours(const Message& message, Direction direction = Direction::out) {
     if (options().undirected) direction = Direction::out;  // which is all of them, in such a view
-    if (direction != Direction::in) outbox().to_neighbours[0].push_back({vertex().number, message});
-    if (direction != Direction::out) outbox().to_neighbours[1].push_back({vertex().number, message});
+    if (direction != Direction::in) outbox().to_neighbours[0].emplace_back(vertex().number, message);
+    if (direction != Direction::out) outbox().to_neighbours[1].emplace_back(vertex().number, message);
   }
   // One copy to every vertex.
   void broadcast(const Message& message) { outbox().broadcasts.push_back(message); }

@@ -1,6 +1,7 @@
 // Reading a graph a vertex at a time.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <iterator>
@@ -55,6 +56,15 @@ struct EdgeRun {
   bool is_dead(std::uint64_t position) const {
     return dead != nullptr && ((dead[position / 64] >> (position % 64)) & 1) != 0;
   }
+};
+
+// Likewise for a block of consecutive vertices, which is always in one shard.
+struct BlockRun {
+  static constexpr std::uint32_t vertices = 64;
+
+  EdgeRun all;
+  std::uint64_t part_size = 0;  // neighbours below it are mapped, though only those of the run are checked
+  std::array<std::uint64_t, vertices + 1> starts{};
 };
 
 }  // namespace detail
@@ -165,6 +175,7 @@ class GraphView {
   std::int64_t edge_count() const;
   // Checksums all of this rank's edges at once, which is faster for a program that will visit most of them.
   void open_edges(const detail::Team& team) const;
+  void block_runs(std::uint32_t block, Direction direction, std::vector<detail::BlockRun>& runs) const;
 
  private:
   friend class Edges;

@@ -31,7 +31,7 @@ class Adjacency {
     return sharding_.shards == 1 || sharding_.shard_of(vertex) == part_->info().shard;
   }
 
-  Positions positions(VertexNumber vertex) const {
+  [[gnu::always_inline]] Positions positions(VertexNumber vertex) const {
     if (!covers(vertex)) return {};
     std::size_t index = sharding_.index_of(vertex);
     if (!vertices_.empty()) {
@@ -42,6 +42,22 @@ class Adjacency {
     const std::uint64_t* offsets = offsets_.checked({index, index + 2});
     return {offsets[index], offsets[index + 1]};
   }
+
+  // Where the edges of `first` and the next vertices start. All but the last must be in this part's shard.
+  void starts(VertexNumber first, std::span<std::uint64_t> found) const {
+    std::ranges::fill(found, 0);
+    if (offsets_.values.empty()) return;
+    const std::size_t last = offsets_.values.size() - 1;
+    std::size_t index = vertices_.empty() ? std::min<std::size_t>(sharding_.index_of(first), last)
+                                          : std::ranges::lower_bound(vertices_, first) - vertices_.begin();
+    const std::uint64_t* offsets = offsets_.checked({index, std::min(index + found.size(), last + 1)});
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      found[i] = offsets[index];
+      if (index < last && (vertices_.empty() || vertices_[index] == first + i)) ++index;
+    }
+  }
+
+  std::uint64_t size() const { return neighbours_.values.size(); }
 
   std::uint64_t degree(VertexNumber vertex) const {
     const auto [begin, end] = positions(vertex);

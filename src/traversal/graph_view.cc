@@ -197,6 +197,25 @@ void GraphView::open_edges(const detail::Team& team) const {
   traversal::Topology::open(parts, true);
 }
 
+void GraphView::block_runs(std::uint32_t block, Direction direction,
+                           std::vector<detail::BlockRun>& runs) const {
+  static_assert(store::Sharding::block % detail::BlockRun::vertices == 0);
+  const Vertex first{block * detail::BlockRun::vertices};
+  runs.clear();
+  for (const auto& stored : parts_->stored_for(first, direction)) {
+    const store::Adjacency& adjacency = stored.adjacency;
+    detail::BlockRun& run = runs.emplace_back();
+    adjacency.starts(first.number, run.starts);
+    const traversal::Positions range{run.starts.front(), run.starts.back()};
+    run.all = {.neighbours = adjacency.neighbours(range),
+               .dead = adjacency.dead() != nullptr ? adjacency.dead()->words() : nullptr,
+               .at = range.begin,
+               .end = range.end};
+    run.part_size = adjacency.size();
+    if (range.begin == range.end) runs.pop_back();
+  }
+}
+
 int GraphView::label_index(std::string_view label) const {
   return static_cast<int>(&store::edge_label(parts_->snapshot, label) -
                           parts_->snapshot.schema().edges.data());

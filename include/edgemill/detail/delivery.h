@@ -66,6 +66,7 @@ class Delivery {
     auto next_kept = kept.begin();
     auto next_letter = inbox.begin();
     std::vector<Message> messages;
+    std::array<Block, 2> blocks;
     for (std::uint32_t number = first;; ++number) {
       if (!visits_all) {
         number = std::min(next_kept != kept.end() ? *next_kept : end,
@@ -81,7 +82,7 @@ class Delivery {
       }
       if (!graph_.contains({number}) || !team_.owns(number)) continue;
       for (std::size_t side = 0; side < 2; ++side) {
-        if (pulls_[side].is_on) pull(side, {number}, messages);
+        if (pulls_[side].is_on) pull(side, {number}, blocks[side], messages);
       }
       for (const Message& message : broadcasts_) add(messages, message);
       if (is_kept || !messages.empty()) each(Vertex{number}, std::span<const Message>(messages));
@@ -102,6 +103,12 @@ class Delivery {
       messages[vertex] = std::move(message);
       senders[vertex / 64] |= std::uint64_t{1} << (vertex % 64);
     }
+  };
+
+  // The edges of the receivers at hand.
+  struct Block {
+    std::uint32_t number = UINT32_MAX;
+    std::vector<BlockRun> runs;
   };
 
   static Direction direction_of(std::size_t side) { return side == 0 ? Direction::out : Direction::in; }
@@ -165,23 +172,33 @@ class Delivery {
     });
   }
 
-  void pull(std::size_t side, Vertex receiver, std::vector<Message>& messages) const {
+  void pull(std::size_t side, Vertex receiver, Block& block, std::vector<Message>& messages) const {
+    constexpr std::uint64_t ahead = 96;
     const Pull& pulled = pulls_[side];
     const Message* const sent = pulled.messages.data();
-    const Edges edges = graph_.edges(receiver, direction_of(1 - side));
-    for (EdgeRun run; edges.next_run(run, false); run.at = run.end) {
-      const std::uint32_t* const senders = run.neighbours;
+    if (const std::uint32_t number = receiver.number / BlockRun::vertices; number != block.number)
+      graph_.block_runs(block.number = number, direction_of(1 - side), block.runs);
+    for (const BlockRun& run : block.runs) {
+      const std::uint32_t* const senders = run.all.neighbours;
+      const std::uint64_t begin = run.starts[receiver.number % BlockRun::vertices];
+      const std::uint64_t end = run.starts[receiver.number % BlockRun::vertices + 1];
+      if (begin == end) continue;
+      const std::uint32_t* const later = senders + (end + ahead <= run.part_size ? ahead : 0);
       if constexpr (Combines<P>) {
-        if (pulled.all_sent && run.dead == nullptr) {
-          Message folded = sent[senders[run.at]];
-          for (std::uint64_t at = run.at + 1; at < run.end; ++at)
+        if (pulled.all_sent && run.all.dead == nullptr) {
+          __builtin_prefetch(sent + later[begin], 0, 2);
+          Message folded = sent[senders[begin]];
+          for (std::uint64_t at = begin + 1; at < end; ++at) {
+            __builtin_prefetch(sent + later[at], 0, 2);
             folded = program_.combine(folded, sent[senders[at]]);
+          }
           add(messages, folded);
           continue;
         }
       }
-      for (std::uint64_t at = run.at; at < run.end; ++at) {
-        if (pulled.has(senders[at]) && !run.is_dead(at)) add(messages, sent[senders[at]]);
+      for (std::uint64_t at = begin; at < end; ++at) {
+        __builtin_prefetch(sent + later[at], 0, 2);
+        if (pulled.has(senders[at]) && !run.all.is_dead(at)) add(messages, sent[senders[at]]);
       }
     }
   }
