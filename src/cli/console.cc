@@ -18,12 +18,8 @@ namespace edgemill::cli {
 namespace {
 
 bool write_lines(std::FILE* stream, std::string_view text, bool escapes) {
-  std::string lines;
-  do {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    lines.append(escapes ? printable(line) : line).push_back('\n');
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-  } while (!text.empty());
+  std::string lines = escapes ? printable_except(text, "\n") : std::string(text);
+  if (!lines.ends_with('\n')) lines += '\n';
   return std::fwrite(lines.data(), 1, lines.size(), stream) == lines.size() && std::fflush(stream) == 0;
 }
 

@@ -127,6 +127,15 @@ std::string printable(std::string_view text, std::size_t limit) {
   return result;
 }
 
+std::string printable_except(std::string_view text, std::string_view kept) {
+  std::string result;
+  for (std::size_t end = 0; (end = text.find_first_of(kept)) != std::string_view::npos;) {
+    result.append(printable(text.substr(0, end))).push_back(text[end]);
+    text.remove_prefix(end + 1);
+  }
+  return result + printable(text);
+}
+
 std::string quote(std::string_view text) { return '"' + printable(text, 80) + '"'; }
 
 }  // namespace edgemill

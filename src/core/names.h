@@ -20,6 +20,9 @@ std::string suggest(std::string_view wrong, const std::vector<std::string>& know
 // The text with control characters and invalid UTF-8 escaped, and cut short past `limit` bytes.
 std::string printable(std::string_view text, std::size_t limit = std::string::npos);
 
+// Likewise, but for a terminal: these harmless characters, such as line feeds, stay as they are.
+std::string printable_except(std::string_view text, std::string_view kept);
+
 // A short printable form of a value, in double quotes.
 std::string quote(std::string_view text);
 

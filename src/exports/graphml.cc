@@ -1,7 +1,6 @@
 // A whole graph as GraphML. A node's id is LABEL:ID, and labels are the keys labelV and labelE, as in
 // TinkerPop.
 #include <map>
-#include <sstream>
 #include <utility>
 
 #include <arrow/api.h>
@@ -132,10 +131,7 @@ class GraphmlWriter {
   }
 
   void flush() {
-    if (file_.is_terminal()) {
-      std::istringstream lines(std::exchange(text_, ""));
-      for (std::string line; std::getline(lines, line);) text_ += printable(line) + '\n';
-    }
+    if (file_.is_terminal()) text_ = printable_except(text_, "\n");
     require(file_.Write(std::exchange(text_, "")), file_.name());
   }
 

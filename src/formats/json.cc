@@ -20,10 +20,10 @@ JsonIndex parse_row(JsonTree& tree, std::string_view text, const std::vector<std
   const JsonKind kind = tree[parsed.root].kind;
   if (kind == JsonKind::object) return parsed.root;
   if (!parsed.fault.empty()) {
-    const bool is_past_limit = parsed.fault.find(" more than ") != std::string::npos;
+    const bool is_past_limit = parsed.cause == JsonTree::Cause::limit;
     fault.what = (is_past_limit ? "this JSON is past a limit: " : "this is not valid JSON: ") + parsed.fault;
     if (is_past_limit) fault.fix = "split it into smaller or flatter rows";
-    if (parsed.fault.ends_with("UTF-8"))
+    if (parsed.cause == JsonTree::Cause::encoding)
       fault.fix = "declare the file's encoding, such as encoding: Windows-1252";
   } else if (kind != JsonKind::array || header.empty()) {
     fault.what = "this is not a JSON object";

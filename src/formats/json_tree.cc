@@ -40,18 +40,22 @@ bool is_number(std::string_view token) {
   return token.empty();
 }
 
-std::string explain(simdjson::error_code error) {
+JsonTree::Parsed explain(simdjson::error_code error) {
+  using enum JsonTree::Cause;
   switch (error) {
     case simdjson::MEMALLOC: throw std::bad_alloc();
-    case simdjson::UTF8_ERROR: return "the text is not UTF-8";
-    case simdjson::UNCLOSED_STRING: return "a string has no closing quote";
-    case simdjson::UNESCAPED_CHARS: return "a string holds a raw tab, line break or control character";
-    case simdjson::STRING_ERROR: return "a string has an invalid backslash escape";
-    case simdjson::DEPTH_ERROR: return fmt::format("values nest more than {} deep", max_json_nesting);
-    case simdjson::CAPACITY: return fmt::format("it holds more than {} values", most_json_values);
-    case simdjson::INCOMPLETE_ARRAY_OR_OBJECT: return "it does not end with its closing bracket";
-    case simdjson::TRAILING_CONTENT: return "more text follows the first value";
-    default: return "a comma, colon, bracket or double quote is missing or out of place";
+    case simdjson::UTF8_ERROR: return {.fault = "the text is not UTF-8", .cause = encoding};
+    case simdjson::UNCLOSED_STRING: return {.fault = "a string has no closing quote"};
+    case simdjson::UNESCAPED_CHARS:
+      return {.fault = "a string holds a raw tab, line break or control character"};
+    case simdjson::STRING_ERROR: return {.fault = "a string has an invalid backslash escape"};
+    case simdjson::DEPTH_ERROR:
+      return {.fault = fmt::format("values nest more than {} deep", max_json_nesting), .cause = limit};
+    case simdjson::CAPACITY:
+      return {.fault = fmt::format("it holds more than {} values", most_json_values), .cause = limit};
+    case simdjson::INCOMPLETE_ARRAY_OR_OBJECT: return {.fault = "it does not end with its closing bracket"};
+    case simdjson::TRAILING_CONTENT: return {.fault = "more text follows the first value"};
+    default: return {.fault = "a comma, colon, bracket or double quote is missing or out of place"};
   }
 }
 
@@ -61,8 +65,8 @@ class JsonTree::Builder {
  public:
   explicit Builder(JsonTree& tree) : tree_(tree), first_(tree.size()) {}
 
-  // The text is an array or an object. Returns the fault, if any.
-  std::string add_container(std::string_view text) {
+  // The text is an array or an object.
+  Parsed add_container(std::string_view text) {
     thread_local ondemand::parser parser;
     ondemand::document document;
     ondemand::value root;
@@ -72,8 +76,8 @@ class JsonTree::Builder {
     if (!error && !document.at_end()) error = simdjson::TRAILING_CONTENT;
     // The parser's buffers take several times the size of the largest text.
     if (text.size() > 1 << 20) parser = ondemand::parser();
-    if (!bad_token_.empty()) return quote(bad_token_) + " is not a value";
-    return error ? explain(error) : "";
+    if (!bad_token_.empty()) return {.fault = quote(bad_token_) + " is not a value"};
+    return error ? explain(error) : Parsed{.root = first_};
   }
 
  private:
@@ -152,11 +156,11 @@ JsonTree::Parsed JsonTree::parse(std::string_view text) {
   const JsonIndex first = size();
   // Growing a vector this large would hold it twice, while pages that are only reserved cost nothing.
   if (text.size() > 8 << 20) reserve(first + std::min<std::size_t>(text.size() / 2 + 1, most_json_values));
-  std::string fault = Builder(*this).add_container(text);
-  if (fault.empty() && is_scalar && size() != first + 2) fault = "it is not one value";
-  if (fault.empty()) return {.root = is_scalar ? first + 1 : first};
-  values_.resize(first);
-  return {.fault = std::move(fault)};
+  Parsed parsed = Builder(*this).add_container(text);
+  if (parsed.fault.empty() && is_scalar)
+    parsed = size() == first + 2 ? Parsed{.root = first + 1} : Parsed{.fault = "it is not one value"};
+  if (!parsed.fault.empty()) values_.resize(first);
+  return parsed;
 }
 
 JsonIndex JsonTree::add_string(std::string_view text) {

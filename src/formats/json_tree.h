@@ -43,9 +43,11 @@ class JsonTree {
     for (JsonIndex child = parent + 1; child < values_[parent].end; child = values_[child].end) visit(child);
   }
 
+  enum class Cause : std::uint8_t { syntax, encoding, limit };
   struct Parsed {
     JsonIndex root = absent;
-    std::string fault;  // empty, or why the text is not valid JSON
+    std::string fault;  // empty, or why the text cannot be read
+    Cause cause = Cause::syntax;
   };
   // The text must outlive the tree, and be followed by json_padding readable bytes.
   Parsed parse(std::string_view text);

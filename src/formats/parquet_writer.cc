@@ -59,9 +59,8 @@ ParquetWriter::ParquetWriter(arrow::FieldVector fields, const std::shared_ptr<Fi
   schema_ = arrow::schema(fields);
   const auto properties =
       parquet::WriterProperties::Builder().compression(arrow::Compression::SNAPPY)->build();
-  const auto arrow_properties = parquet::ArrowWriterProperties::Builder()
-                                    .set_use_threads(thread_count() > 1)
-                                    ->build();
+  const auto arrow_properties =
+      parquet::ArrowWriterProperties::Builder().set_use_threads(thread_count() > 1)->build();
   writer_ = require(parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(), file, properties,
                                                      arrow_properties),
                     name_);

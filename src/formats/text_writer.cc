@@ -4,7 +4,6 @@
 #include <array>
 #include <deque>
 #include <functional>
-#include <ranges>
 #include <string>
 #include <vector>
 
@@ -194,13 +193,9 @@ std::int64_t write_aligned(arrow::RecordBatchReader& table, FileWriter& file) {
 }
 
 void end_line(std::string& text, std::size_t line_start, bool is_terminal) {
-  if (is_terminal) {
-    const std::string line = text.substr(line_start);
-    text.resize(line_start);
-    // A tab does no harm, and may be the delimiter.
-    for (const auto part : std::views::split(line, '\t'))
-      text.append(part.begin() == line.begin() ? "" : "\t").append(printable({part.begin(), part.end()}));
-  }
+  // A tab does no harm, and may be the delimiter.
+  if (is_terminal)
+    text.replace(line_start, std::string::npos, printable_except(text.substr(line_start), "\t"));
   text += '\n';
 }
 

@@ -19,9 +19,8 @@ Fetcher::Fetcher(std::shared_ptr<Session> session, Scan scan)
     : session_(std::move(session)),
       scan_(std::move(scan)),
       lanes_(scan_.ranges.size()),
-      most_ahead_(session_->reads_in_parallel()
-                      ? std::min<std::size_t>(most_connections, thread_count())
-                      : 1) {
+      most_ahead_(session_->reads_in_parallel() ? std::min<std::size_t>(most_connections, thread_count())
+                                                : 1) {
   while (workers_.size() < std::min(most_ahead_, lanes_.size())) workers_.emplace_back([this] { work(); });
 }
 
