@@ -56,9 +56,7 @@ def job_keys(program):
     for place, wrap in PLACES.items():
         program.write("keys.yaml", wrap({word: [[]] for word in (*words, "zzz")}))
         said = program.run("check", "keys.yaml", status=2).stderr
-        unknown = set(re.findall(r'has no key "(\w+)"', said)) | set(
-            re.findall(r'(\w+)"? is not supported', said)
-        )
+        unknown = set(re.findall(r'has no key "(\w+)"', said))
         assert "zzz" in unknown, said
         yield from (f"key of {place}: {word}" for word in words - unknown)
 

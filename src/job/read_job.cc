@@ -338,7 +338,6 @@ Job parse_job(const std::string& yaml, const std::filesystem::path& file, const 
     job.traversals.push_back(job::read_traversal(item));
   if (const auto keep = fields.optional("keep")) job.keep = read_retention(*keep);
   job.shards = read_shards(fields.optional("shards"));
-  fields.unsupported({"schema"});
   fields.finish();
 
   std::ranges::stable_sort(job.mistakes, {}, &Problem::line);

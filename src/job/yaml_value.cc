@@ -241,22 +241,11 @@ std::optional<Value> Fields::required(const std::string& key, const std::string&
   return value;
 }
 
-bool Fields::unsupported(const std::vector<std::string>& keys) {
-  bool any = false;
-  for (const Value& entry : entries_) {
-    if (!has(keys, entry.key())) continue;
-    entry.mistake(quote(entry.key()) + " is not supported in this release", {});
-    unsupported_.push_back(entry.key());
-    any = true;
-  }
-  return any;
-}
-
 void Fields::finish() const {
   std::vector<std::string> fixes;
   for (const Value& entry : entries_) {
     const std::string& key = entry.key();
-    if (has(known_, key) || has(unsupported_, key) || key.starts_with("x-")) continue;
+    if (has(known_, key) || key.starts_with("x-")) continue;
     // Between braces, label:account is one key with no value.
     const std::string meant = key.substr(0, key.find(':'));
     fixes.push_back(suggest(usual_meaning(meant, known_), known_, "keys"));

@@ -75,8 +75,6 @@ class Fields {
   // Unset also where the value is null.
   std::optional<Value> optional(const std::string& key);
   std::optional<Value> required(const std::string& key, const std::string& example);
-  // Reports those of these keys that are present, and returns whether any is.
-  bool unsupported(const std::vector<std::string>& keys);
   // Reports unknown and missing keys.
   void finish() const;
 
@@ -85,7 +83,6 @@ class Fields {
   std::string owner_;
   std::vector<Value> entries_;
   std::vector<std::string> known_;
-  std::vector<std::string> unsupported_;
   std::vector<std::pair<std::string, std::string>> missing_;  // each key, and an example of its value
 };
 
