@@ -3,16 +3,17 @@
 import json
 import random
 import signal
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from confluent_kafka import Producer, TopicPartition
+from confluent_kafka import Producer, TopicCollection, TopicPartition
 from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic  # type: ignore[attr-defined]
 from kafka_broker import PASSWORD, USER, Broker
 from loopback import free_ports, wait_until
@@ -119,6 +120,16 @@ def test_partitions_and_reruns(case: Case) -> None:
     assert case.kms() == list(range(30_001))
     assert case.rows("export", "g", "--edges", "back")[-1] == {"_from": "t0", "_to": "t5", "km": 30_000}
     assert case.admin.list_consumer_groups().result().valid == []
+
+
+def test_positions_are_kept_as_released(case: Case) -> None:
+    case.create(2)
+    case.send(map(road, range(3)), 1)
+    case.load()
+    topic_id = case.admin.describe_topics(TopicCollection([case.topic]))[case.topic].result().topic_id
+    with closing(sqlite3.connect(case.folder / "g/catalog.db")) as catalog:
+        kept = catalog.execute("SELECT input, rows, hash FROM positions WHERE rows > 0").fetchall()
+    assert kept == [(f"{case.topic}/1", 3, str(topic_id))], kept
 
 
 def test_delimited(case: Case) -> None:

@@ -49,11 +49,15 @@ void add_source(Definition& definition, const SourceSpec& source) {
   if (!source.has_header) definition.add("header", "false");
   if (!source.infers_types) definition.add("infer_types", "false");
   definition.add("table", source.table);
-  definition.add("label", source.label + source.from + source.to);
+  definition.add("label", source.label);
+  definition.add("from", source.from);
+  definition.add("to", source.to);
   definition.add("skip_pattern", source.skip_pattern);
   definition.add("compression", source.compression);
   definition.add("avro_schema", source.avro_schema);
+  definition.add("gora_mapping", source.gora_mapping);
   definition.add("query", source.query);
+  definition.add("order_by", source.order_by);
   definition.add("cursor", source.cursor);
   const Spelling& spelling = source.spelling;
   definition.add("null_values", spelling.null_values);
