@@ -88,23 +88,26 @@ def measure_scale(scale: int, windows: int) -> None:
         "parts": ["wcc"],
     }
 
-    def run(name: str, *options: str) -> Command:
-        return [EDGEMILL, "run", standing[name][0], graph, *standing[name][1:], *options]
+    def run(name: str, *options: str, on: Path = graph) -> Command:
+        return [EDGEMILL, "run", standing[name][0], on, *standing[name][1:], *options]
 
-    def time_run(name: str, repeats: int) -> dict[str, float]:
-        return timing(run(name, "--timing", "-o", "/dev/null"), repeats)
+    def timed(name: str, on: Path = graph) -> Command:
+        return run(name, "--timing", "-o", "/dev/null", on=on)
 
     scratch = median_of(3, partial(load_afresh, folder / "job.yaml", graph)).seconds
     for name in standing:
-        parts = time_run(name, 3)
+        parts = timing(timed(name), 3)
         scratch += parts["open"] + parts["compute"]
     times = follow(folder, graph, windows)
     for name in standing:
         if measure([EDGEMILL, "result", graph, name]).output != measure(run(name)).output:
             sys.exit(f"the standing answer {name} differs from a run from scratch")
-    layered = time_run("hops", 21)["compute"]
-    measure([EDGEMILL, "compact", graph, "--keep", "1"])
-    compacted = time_run("hops", 21)["compute"]
+    copy = shutil.copytree(graph, folder / "compacted.graph")
+    measure([EDGEMILL, "compact", copy, "--keep", "1"])
+    os.sync()
+    searches = timing(timed("hops"), 21, lambda: timing(timed("hops", copy), 1)["compute"])
+    layered, compacted = searches["compute"], searches["peer"]
+    shutil.rmtree(copy)
     median = statistics.median(times)
     show_row(
         str(scale),
