@@ -21,7 +21,8 @@ export ARROW_DEFAULT_MEMORY_POOL := system
 endif
 
 ifeq ($(PRESET),tsan)
-export TSAN_OPTIONS := exitcode=66:halt_on_error=1
+# At each fork, Arrow's jemalloc unlocks mutexes that the sanitizer never saw it lock.
+export TSAN_OPTIONS := exitcode=66:halt_on_error=1:report_mutex_bugs=0:suppressions=$(CURDIR)/tests/tsan.supp
 TESTS ?= ^(Seeds/|Formats/|OnACluster|Growth.AHub|Program|Team|Window|SmallWindows|StoreFailure|WriteTable|cases/(living|sql|rules)/|console/api|database/postgresql|redis/cluster)
 endif
 
