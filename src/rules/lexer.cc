@@ -25,6 +25,11 @@ constexpr std::array<Text, 36> long_signs = {
     "!~",   "=^",  "!^",  "=$",  "!$",  "&&",  "||",  "??", "?:", "?.", "..", "<<",
     ">>",   "++",  "--",  "+=",  "-=",  "*=",  "/=",  "%=", "&=", "|=", "^=", "->"};
 
+void check_encoding(Text text, Place place) {
+  arrow::util::InitializeUTF8();
+  if (!arrow::util::ValidateUTF8(text)) throw Mistake{place, "this is not UTF-8 text", "save it as UTF-8"};
+}
+
 class Lexer {
  public:
   explicit Lexer(const Rule& rule) : rule_(rule), rest_(rule.text) {}
@@ -100,8 +105,10 @@ class Lexer {
     for (const Text sign : long_signs) {
       if (take(rest_, sign)) return add(Token::sign, std::string(sign));
     }
-    const Text sign = slice(rest_, 0, 1);
-    rest_.remove_prefix(sign.size());
+    const char* first = rest_.data();
+    take_character(rest_);
+    const Text sign(first, rest_.data());
+    check_encoding(sign, {start_, offset()});
     if (Text("+-*/%<>=!&|^~?:.,;()[]{}").find(sign) != Text::npos) return add(Token::sign, std::string(sign));
     fail(quote(sign) + " means nothing in a rule", "put text in straight quotes, as in 'text'");
   }
@@ -248,11 +255,7 @@ std::vector<Token> split_tokens(const Rule& rule) {
                   fmt::format("a rule may have at most {} KiB", most_bytes >> 10),
                   "put long lists in a source of their own"};
   std::vector<Token> tokens = Lexer(rule).run();
-  arrow::util::InitializeUTF8();
-  for (const Token& token : tokens) {
-    if (!arrow::util::ValidateUTF8(token.text))
-      throw Mistake{token.place, "this is not UTF-8 text", "save it as UTF-8"};
-  }
+  for (const Token& token : tokens) check_encoding(token.text, token.place);
   return tokens;
 }
 

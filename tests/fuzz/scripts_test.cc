@@ -171,6 +171,18 @@ TEST(Fuzz, Rules) {
   });
 }
 
+TEST(RuleText, AStrayByteOfAnotherEncodingIsAMistake) {
+  const RuleRows rows;
+  for (int byte = 0x80; byte <= 0xFF; ++byte) {
+    for (const char* after : {"", "+ 2"}) {
+      const std::array rule = {Rule{fmt::format("record.x = 1 {}{}", static_cast<char>(byte), after)}};
+      const rules::Program program(rule, rows.record);
+      ASSERT_EQ(program.mistakes().size(), 1) << byte;
+      EXPECT_EQ(program.mistakes()[0].fix, "save it as UTF-8") << byte;
+    }
+  }
+}
+
 TEST(Fuzz, Groovy) {
   const ScratchFolder folder;
   std::vector<std::string> seeds = samples_ending_in({".groovy"});
