@@ -10,12 +10,11 @@
 #include "api/front_end.h"
 #include "cli/commands.h"
 #include "cli/console.h"
+#include "core/threads.h"
 #include "edgemill/version.h"
 
 namespace edgemill::cli {
 namespace {
-
-constexpr int most_threads = 1024;
 
 const std::vector<std::string> shells = {"bash", "zsh", "fish"};
 
@@ -138,7 +137,7 @@ Exit status: 0 done; 1 failed; 2 wrong command or job; 3 done, with rejected row
   static void add_threads(CLI::App& command, int& threads) {
     command.add_option("--threads", threads, "Default: every core")
         ->option_text("N")
-        ->check(CLI::Range(0, most_threads));
+        ->check(CLI::Range(0, max_threads));
   }
 
   void add_job_commands() {

@@ -1,5 +1,4 @@
 // The commands that read a graph.
-#include <fstream>
 #include <thread>
 
 #include <arrow/record_batch.h>
@@ -11,6 +10,7 @@
 #include "cli/console.h"
 #include "cli/interrupt.h"
 #include "cli/load_messages.h"
+#include "cli/requests.h"
 #include "core/arrow_status.h"
 #include "core/stopwatch.h"
 #include "edgemill/detail/team.h"
@@ -19,25 +19,6 @@ namespace edgemill::cli {
 namespace {
 
 Graph open_graph(const GraphArguments& graph) { return Graph(graph.folder, graph.version); }
-
-// A line is a vertex and, after a tab, any argument. The request's id is the line's number.
-std::function<std::optional<StartRequest>()> read_requests(const std::string& file) {
-  const auto lines = std::make_shared<std::ifstream>(file == "-" ? "/dev/stdin" : file);
-  if (!*lines)
-    throw UsageError(
-        Problem{.file = file, .what = "cannot be opened", .fix = "give a file with a vertex on each line"});
-  return [lines, number = std::int64_t{0}]() mutable -> std::optional<StartRequest> {
-    for (std::string line; std::getline(*lines, line);) {
-      if (++number == 1 && line.starts_with("\uFEFF")) line.erase(0, 3);
-      if (line.ends_with('\r')) line.pop_back();
-      const std::size_t tab = line.find('\t');
-      if (!line.empty())
-        return StartRequest{line.substr(0, tab), number,
-                            tab == std::string::npos ? "" : line.substr(tab + 1)};
-    }
-    return std::nullopt;
-  };
-}
 
 std::string describe(const std::vector<PropertyInfo>& properties) {
   std::string text;

@@ -12,13 +12,14 @@
 
 namespace edgemill {
 
+inline constexpr int max_threads = 1024;
+
 inline std::size_t thread_count() { return tbb::this_task_arena::max_concurrency(); }
 
 // Runs `work` with that many threads for its parallel parts; 0 means one for each core.
 template <class Work>
 auto with_threads(int threads, Work work) {
-  constexpr int most_threads = 1024;
-  if (threads < 0 || threads > most_threads) {
+  if (threads < 0 || threads > max_threads) {
     throw UsageError(Problem{.what = "the number of threads is out of range", .fix = "give 1 to 1024"});
   }
   if (threads == 0) return work();
