@@ -52,6 +52,22 @@ class Algorithm : public testing::TestWithParam<int> {
     }
   }
 
+  void expect_page_ranks(int rounds) {
+    const double damping = *(options.damping = dice.pick({0.85, 0.5}));
+    const auto count = static_cast<double>(std::ranges::count(made.exists, true));
+    Values degrees(size());
+    for (const PlainEdge& edge : edges) ++degrees[edge.from];
+    Values ranks(size(), 1 / count);
+    for (auto round = *(options.iterations = rounds); round > 0; --round) {
+      double stranded = 0;
+      for (int v = 0; v < size(); ++v) stranded += made.exists[v] && degrees[v] == 0 ? ranks[v] : 0;
+      Values next(size(), (1 - damping) / count + damping * stranded / count);
+      for (const PlainEdge& edge : edges) next[edge.to] += damping * ranks[edge.from] / degrees[edge.from];
+      ranks = next;
+    }
+    expect("pagerank", ranks);
+  }
+
   Values distances(bool weighted, double limit = none) const {
     Values best(size(), none);
     best[0] = 0;
@@ -182,21 +198,7 @@ TEST_P(Algorithm, Components) {
   }
 }
 
-TEST_P(Algorithm, PageRank) {
-  const double damping = *(options.damping = dice.pick({0.85, 0.5}));
-  const auto count = static_cast<double>(std::ranges::count(made.exists, true));
-  Values degrees(size());
-  for (const PlainEdge& edge : edges) ++degrees[edge.from];
-  Values ranks(size(), 1 / count);
-  for (auto round = *(options.iterations = dice.below(6)); round > 0; --round) {
-    double stranded = 0;
-    for (int v = 0; v < size(); ++v) stranded += made.exists[v] && degrees[v] == 0 ? ranks[v] : 0;
-    Values next(size(), (1 - damping) / count + damping * stranded / count);
-    for (const PlainEdge& edge : edges) next[edge.to] += damping * ranks[edge.from] / degrees[edge.from];
-    ranks = next;
-  }
-  expect("pagerank", ranks);
-}
+TEST_P(Algorithm, PageRank) { expect_page_ranks(dice.below(6)); }
 
 TEST_P(Algorithm, LabelPropagation) {
   Values labels(size());
@@ -262,6 +264,16 @@ TEST_P(Algorithm, TopHasTheHighestInOrder) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, Algorithm, testing::Range(0, 12));
+
+// More vertices than an edge of a tile has bits for, at either end.
+class ManyVertices : public Algorithm {
+ protected:
+  ManyVertices() : Algorithm(150'000, 2) {}
+};
+
+TEST_P(ManyVertices, PageRank) { expect_page_ranks(3); }
+
+INSTANTIATE_TEST_SUITE_P(Seeds, ManyVertices, testing::Range(0, 3));
 
 class Cycles : public Algorithm {
  protected:

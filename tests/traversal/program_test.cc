@@ -210,6 +210,29 @@ TEST_P(Messages, ArriveWhereTheEdgesLeadAtAnyThreadCount) {
   }
 }
 
+// Counts the messages of five iterations. In the third and fourth, every other vertex is silent.
+struct Chorus : Program<int, int, int> {
+  void init(Context& context, const Request& request) const { compute(context, request.vertex, {}); }
+  void compute(Context& context, Vertex vertex, Messages counts) const {
+    context.value() += counts.empty() ? 0 : counts[0];
+    if (context.iteration() > 5) return context.take_response(context.value());
+    const bool is_pause = context.iteration() == 3 || context.iteration() == 4;
+    if (!is_pause || std::stoi(context.graph().id(vertex)) % 2 == 0) context.send_to_neighbours(1);
+    context.keep_active();
+  }
+  int combine(int a, int b) const { return a + b; }
+};
+
+TEST_P(Messages, ComeOnlyFromThisIterationsSenders) {
+  Dice dice(GetParam());
+  const RandomGraph made(dice, 300, 4);
+  std::map<int, int> expected;
+  for (const PlainEdge& edge : made.followed({})) expected[edge.to] += edge.from % 2 == 0 ? 5 : 3;
+  const auto rows = cells_of(run(make_traversal(Chorus()), *made.graph, {}).rows);
+  ASSERT_EQ(std::ssize(rows), std::ranges::count(made.exists, true));
+  for (const Cells& row : rows) ASSERT_EQ(std::stoi(row[2]), expected[std::stoi(row[1])]);
+}
+
 INSTANTIATE_TEST_SUITE_P(Seeds, Messages, testing::Range(0, 12));
 
 }  // namespace

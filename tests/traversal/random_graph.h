@@ -38,7 +38,7 @@ struct RandomGraph {
       edges.push_back({0, 1, label, 1, 1});
       edits.put_edge(label, id(0), id(1), {{"weight", 1.0}, {"time", 1}});
     }
-    for (int n = dice.percent(50) ? size / 8 : 0; n > 0; --n) {
+    for (int n = dice.percent(50) ? std::min(size / 8, 400) : 0; n > 0; --n) {
       const PlainEdge gone = edges[dice.below(edges.size())];
       edits.remove_edges(gone.label, id(gone.from), id(gone.to));
       const int vertex = dice.percent(30) ? dice.between(2, size - 1) : -1;

@@ -12,6 +12,7 @@
 #include <span>
 #include <vector>
 
+#include "edgemill/detail/large_vector.h"
 #include "edgemill/detail/mailroom.h"
 
 namespace edgemill::detail {
@@ -95,7 +96,7 @@ class Delivery {
   struct Pull {
     bool is_on = false;
     bool all_sent = false;          // every vertex that has an edge
-    std::vector<Message> messages;  // by sender
+    LargeVector<Message> messages;  // by sender
     std::vector<std::uint64_t> senders;
 
     bool has(std::uint32_t vertex) const { return ((senders[vertex / 64] >> (vertex % 64)) & 1) != 0; }
@@ -128,25 +129,23 @@ class Delivery {
     };
     if (!team_.any(std::ranges::any_of(state_.groups, [&](auto& group) { return !sent_by(group).empty(); })))
       return;
-    std::atomic<std::int64_t> edges = 0;
-    std::atomic<bool> has_repeats = false;
-    parallel_for(state_.groups.size(), [&](std::size_t group) {
-      std::int64_t count = 0;
-      const auto& sent = sent_by(state_.groups[group]);
-      for (const auto& envelope : sent) count += graph_.edges({envelope.vertex}, direction_of(side)).count();
-      edges += count;
-      if (std::ranges::adjacent_find(sent, std::greater_equal(), &Envelope<Message>::vertex) != sent.end())
-        has_repeats = true;
-    });
-    edges = team_.sum<std::int64_t>(edges);
-    has_repeats = team_.any(has_repeats);
     constexpr std::int64_t pulls_per_copy = 8;
-    pulled.is_on = edges * pulls_per_copy > graph_.edge_count() + graph_.vertex_count();
-    pulled.all_sent = edges == graph_.edge_count() && !has_repeats;
+    const std::int64_t enough_edges = (graph_.edge_count() + graph_.vertex_count()) / pulls_per_copy + 1;
+    std::atomic<std::int64_t> edges = 0;
+    parallel_for(state_.groups.size(), [&](std::size_t group) {
+      if (edges >= enough_edges) return;
+      std::int64_t count = 0;
+      for (const auto& envelope : sent_by(state_.groups[group]))
+        count += graph_.edges({envelope.vertex}, direction_of(side)).count();
+      edges += count;
+    });
+    pulled.is_on = team_.sum<std::int64_t>(edges) >= enough_edges;
+    std::vector<std::uint64_t> earlier_senders;
     if (pulled.is_on) {
       graph_.open_edges(team_);
       pulled.messages.resize(graph_.vertex_limit());
-      pulled.senders.assign(graph_.vertex_limit() / 64 + 1, 0);
+      earlier_senders =
+          std::exchange(pulled.senders, std::vector<std::uint64_t>(graph_.vertex_limit() / 64 + 1));
     }
     parallel_for(state_.groups.size(), [&](std::size_t group) {
       auto& outbox = state_.previous_outbox(state_.groups[group]);
@@ -159,7 +158,17 @@ class Delivery {
           state_.post(outbox, edge.other.number, message);
       }
     });
-    if (pulled.is_on && !team_.is_alone()) share(pulled);
+    if (!pulled.is_on) return;
+    if (!team_.is_alone()) share(pulled);
+    if (pulled.senders != earlier_senders) pulled.all_sent = !team_.any(has_silent_edge(side));
+  }
+
+  // Whether one of this rank's vertices has an edge and sent nothing along it.
+  bool has_silent_edge(std::size_t side) const {
+    return std::ranges::any_of(graph_.vertices(), [&](Vertex vertex) {
+      return !pulls_[side].has(vertex.number) && team_.owns(vertex.number) &&
+             graph_.edges(vertex, direction_of(side)).count() > 0;
+    });
   }
 
   void share(Pull& pulled) const {

@@ -81,17 +81,29 @@ class Team {
   void share_own(Values& values) const {
     if (is_alone()) return;
     using Value = typename Values::value_type;
-    const auto skip_to_own = [&](std::size_t rank, std::size_t vertex) {
-      while (vertex % Sharding::block == 0 && vertex < values.size() && owner(vertex) != rank)
-        vertex += Sharding::block;
-      return vertex;
+    // The rest of the block that has `vertex` if that rank owns it, or else the rank's next block.
+    const auto own_from = [&](std::size_t rank, std::size_t& vertex) {
+      while (vertex < values.size() && owner(vertex) != rank) vertex += Sharding::block;
+      vertex = std::min(vertex, values.size());
+      const std::size_t count = std::min(Sharding::block - vertex % Sharding::block, values.size() - vertex);
+      return std::span<Value>(values.data() + vertex, count);
     };
     std::vector<Value> own;
-    for (std::size_t vertex = 0; (vertex = skip_to_own(rank_, vertex)) < values.size(); ++vertex)
-      own.push_back(values[vertex]);
+    own.reserve(values.size() / size_ + Sharding::block);
+    for (std::size_t vertex = 0; vertex < values.size();) {
+      const std::span<Value> block = own_from(rank_, vertex);
+      own.insert(own.end(), block.begin(), block.end());
+      vertex += block.size();
+    }
     std::vector<std::size_t> next(size_);
     announce<Value>(own, [&](std::size_t rank, std::span<Value> batch) {
-      for (const Value& value : batch) values[(next[rank] = skip_to_own(rank, next[rank]))++] = value;
+      while (!batch.empty() && next[rank] < values.size()) {
+        const std::span<Value> block = own_from(rank, next[rank]);
+        const std::size_t count = std::min(block.size(), batch.size());
+        std::ranges::copy(batch.first(count), block.begin());
+        batch = batch.subspan(count);
+        next[rank] += count;
+      }
     });
   }
 
