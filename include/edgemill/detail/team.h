@@ -148,7 +148,8 @@ class Team {
   // `left` has the items for each rank, or one list for all.
   template <class Item, class Receive>
   void send(std::vector<std::span<const Item>> left, Receive& receive) const {
-    constexpr std::size_t bytes_in_flight = 4 << 20;
+    // Larger batches would leave the cache, and the allocator would map new pages for each.
+    constexpr std::size_t bytes_in_flight = 1 << 20;
     const std::size_t most_bytes = std::max<std::size_t>(bytes_in_flight / size_, 64 << 10);
     if (left.size() > 1) left[rank_] = {};
     std::vector<Item> items;
