@@ -133,6 +133,8 @@ class StoreTarget final : public Target {
     head_.catalog = std::make_unique<Catalog>(folder_, write_.has_value());
     if (head_.catalog->latest_version() == 0) return;
     head_.latest = head_.catalog->read_snapshot({});
+    // A copy through git or an object store loses the folder while it is empty.
+    if (write_ && !files_.exists(folder_.segments()) && head_.catalog->read_files().empty()) make_segments();
   }
 
   // Tasks that failed, or ran twice, leave files.
@@ -155,8 +157,7 @@ class StoreTarget final : public Target {
     if (!head_.catalog) create();
     if (version() == 0) {
       files_.sync_folder(folder_.path / "..");
-      files_.make_folder(folder_.segments());
-      files_.sync_folder(folder_.path);
+      make_segments();
     }
     if (!std::exchange(has_begun_, true)) remove_orphans();
     return std::make_unique<StoreTransaction>(head_, schema, reset, write_.value());
@@ -260,6 +261,11 @@ class StoreTarget final : public Target {
     make_folders(folder.parent_path());
     files_.make_folder(folder);
     files_.sync_folder(folder / "..");
+  }
+
+  void make_segments() {
+    files_.make_folder(folder_.segments());
+    files_.sync_folder(folder_.path);
   }
 
   void create() {

@@ -35,7 +35,8 @@ def restore(server: Neo4j, fixture: Path) -> None:
     contents = json.loads((fixture / "server.json").read_text())
     server.cypher("UNWIND $rows AS row CREATE (n:person) SET n = row[0]", rows=contents["vertices"])
     server.cypher(
-        "UNWIND $rows AS row MATCH (a {_id: row[1]}), (b {_id: row[2]}) CREATE (a)-[e:$(row[0])]->(b) SET e = row[3]",
+        "UNWIND $rows AS row MATCH (a {_id: row[1]}), (b {_id: row[2]}) "
+        "CREATE (a)-[e:$(row[0])]->(b) SET e = row[3]",
         rows=contents["edges"],
     )
 
