@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from load import load_afresh, payments
+from load import load_afresh, load_from_rest, payments
 from measure import BENCH, EDGEMILL, Measured, measure, median_of, show_header, show_row
 
 ENDS = {"from": {"label": "v", "id": "a", "id_type": "int64"}, "to": {"label": "v", "id": "b"}}
@@ -36,15 +36,17 @@ def on_graph(folder: Path, command: str, *words: str) -> Measured:
 
 
 def size(_: Path) -> None:
-    times = []
-    for scale in 19, 23:
-        folder = payments(scale)
-        graph = folder / "payments.graph"
-        loaded = median_of(3, partial(load_afresh, folder / "job.yaml", graph, "--memory", "512MB"))
-        times.append(loaded.seconds)
-        show(f"Scale {scale}: {json.loads(loaded.output)['loaded']:,} rows, `--memory 512MB`", loaded)
-        shutil.rmtree(graph)
-    show_row("Their ratio", f"{times[1] / times[0]:.1f}", "")
+    folders = {scale: payments(scale) for scale in (19, 23)}
+    for manner, load_payments in ("back to back", load_afresh), ("after a pause", load_from_rest):
+        times = []
+        for scale, folder in folders.items():
+            graph = folder / "payments.graph"
+            loaded = median_of(3, partial(load_payments, folder / "job.yaml", graph, "--memory", "512MB"))
+            times.append(loaded.seconds)
+            rows = json.loads(loaded.output)["loaded"]
+            show(f"Scale {scale}: {rows:,} rows, `--memory 512MB`, {manner}", loaded)
+            shutil.rmtree(graph)
+        show_row("Their ratio", f"{times[1] / times[0]:.1f}", "")
 
 
 def write_hub(file: Path, edges: int, others: int) -> None:

@@ -4,6 +4,7 @@ import argparse
 import json
 import shutil
 import sys
+import time
 from functools import partial
 from pathlib import Path
 
@@ -26,6 +27,14 @@ def payments(scale: int, form: str = "csv") -> Path:
 def load_afresh(job: Path, graph: Path, *flags: str) -> Measured:
     shutil.rmtree(graph, ignore_errors=True)
     return measure([EDGEMILL, "load", job, "--into", graph, "--json", *flags])
+
+
+def load_from_rest(job: Path, graph: Path, *flags: str) -> Measured:
+    """A virtual machine may hand memory back to its host two seconds after it is freed, and is then slow to
+    use it again. Back to back, only the longer of two loads would pay for that."""
+    shutil.rmtree(graph, ignore_errors=True)
+    time.sleep(6)
+    return load_afresh(job, graph, *flags)
 
 
 def run_peer(peer: str, folder: Path, form: str, rows: int) -> Measured:

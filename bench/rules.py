@@ -3,13 +3,10 @@
 import argparse
 import json
 import os
-import shutil
 import statistics
 import sys
-import time
-from pathlib import Path
 
-from load import load_afresh, payments
+from load import load_from_rest, payments
 from measure import BENCH, measure, show_header, show_row
 
 sys.path.append(str(BENCH.parent / "tests"))
@@ -25,14 +22,6 @@ RULES = [
 ]
 
 
-def time_from_rest(job: Path, graph: Path) -> float:
-    """A virtual machine may hand memory back to its host two seconds after it is freed, and is then slow to
-    use it again. Back to back, only the longer of two loads would pay for that."""
-    shutil.rmtree(graph, ignore_errors=True)
-    time.sleep(6)
-    return load_afresh(job, graph).seconds
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=int, default=20)
@@ -43,7 +32,7 @@ def main() -> None:
     plain, ruled = folder / "job.yaml", folder / "rules.yaml"
     ruled.write_text(f"{plain.read_text()}    rules: {json.dumps(RULES)}\n")
     rounds = [
-        [time_from_rest(job, folder / "rules.graph") for job in (plain, ruled)]
+        [load_from_rest(job, folder / "rules.graph").seconds for job in (plain, ruled)]
         for _ in range(arguments.repeats)
     ]
     without, with_rules = (statistics.median(times) for times in zip(*rounds, strict=True))

@@ -1,5 +1,8 @@
 #include "store/adjacency_writer.h"
 
+#include <tbb/parallel_invoke.h>
+#include <tbb/task_arena.h>
+
 namespace edgemill::store {
 
 struct AdjacencyWriter::Piece {
@@ -66,8 +69,12 @@ void AdjacencyWriter::write(const Piece& piece, std::size_t begin, std::size_t e
   }
   if (sparse_) shard_->vertices.append_values(std::span(piece.vertices).subspan(begin, end - begin));
   shard_->offsets.append_values(offsets);
-  shard_->neighbours.append_values(std::span(piece.neighbours).subspan(first, count));
-  shard_->edges.append_values(std::span(piece.edges).subspan(first, count));
+  // Pieces are written one at a time, so the other threads are often waiting for this one.
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_invoke(
+        [&] { shard_->neighbours.append_values(std::span(piece.neighbours).subspan(first, count)); },
+        [&] { shard_->edges.append_values(std::span(piece.edges).subspan(first, count)); });
+  });
   shard_->written += count;
 }
 

@@ -11,14 +11,14 @@ void scan_bucket(const BucketDivider& divider, const Bucket& bucket, Each each) 
   for (std::uint64_t done = 0; done < bucket.count; done += buffer.size()) {
     throw_if_stopped(divider.stop);
     const auto links = std::span(buffer).first(std::min<std::uint64_t>(buffer.size(), bucket.count - done));
-    read_links(divider.file, bucket.start + done, links);
+    divider.file.read(bucket.start + done, links);
     for (const Link link : links) each(link);
   }
 }
 
 }  // namespace
 
-FileDealer::FileDealer(File& file, std::vector<std::uint64_t> starts, std::int64_t memory)
+FileDealer::FileDealer(const LinkFile& file, std::vector<std::uint64_t> starts, std::int64_t memory)
     : file_(file),
       next_(std::move(starts)),
       capacity_(std::clamp<std::size_t>(memory / next_.size() / sizeof(Link), 256, 8192)),
@@ -27,18 +27,12 @@ FileDealer::FileDealer(File& file, std::vector<std::uint64_t> starts, std::int64
 
 void FileDealer::flush(std::size_t bucket) {
   const std::span full(&buffers_[bucket * capacity_], std::exchange(filled_[bucket], 0));
-  file_.write(static_cast<std::int64_t>(next_[bucket] * sizeof(Link)), std::as_bytes(full));
+  file_.write(next_[bucket], full);
   next_[bucket] += full.size();
 }
 
 void FileDealer::finish() {
   for (std::size_t bucket = 0; bucket < next_.size(); ++bucket) flush(bucket);
-}
-
-void read_links(File& file, std::uint64_t start, std::span<Link> links) {
-  if (file.read(static_cast<std::int64_t>(start * sizeof(Link)), std::as_writable_bytes(links)) !=
-      links.size_bytes())
-    throw IoError(Problem{.what = "a scratch file in the graph's folder was cut short"});
 }
 
 void BucketDivider::divide(const Bucket& bucket, std::vector<Bucket>& pieces) const {

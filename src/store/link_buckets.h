@@ -1,7 +1,7 @@
 // Buckets of links in a scratch file.
 #pragma once
 
-#include "store/link_sort.h"
+#include "store/link_file.h"
 
 namespace edgemill::store {
 
@@ -26,7 +26,7 @@ struct LinkKey {
 // Appends links to many places in a file, through a buffer for each.
 class FileDealer {
  public:
-  FileDealer(File& file, std::vector<std::uint64_t> starts, std::int64_t memory);
+  FileDealer(const LinkFile& file, std::vector<std::uint64_t> starts, std::int64_t memory);
 
   void add(std::size_t bucket, Link link) {
     Link* place = &buffers_[bucket * capacity_ + filled_[bucket]];
@@ -39,19 +39,17 @@ class FileDealer {
  private:
   void flush(std::size_t bucket);
 
-  File& file_;
+  const LinkFile& file_;
   std::vector<std::uint64_t> next_;
   std::size_t capacity_;
   LargeVector<Link> buffers_;
   std::vector<std::uint32_t> filled_;
 };
 
-void read_links(File& file, std::uint64_t start, std::span<Link> links);
-
 // Divides the buckets that a hub has made too large to hold, by dealing their links again into the file's
 // other half.
 struct BucketDivider {
-  File& file;
+  const LinkFile& file;
   const EdgeList& edges;
   std::uint64_t most_links;
   std::int64_t memory;

@@ -135,7 +135,7 @@ void deal_to_memory(const Slices& slices, const Layout& layout, std::size_t slic
   });
 }
 
-void deal_to_file(const Slices& slices, const Layout& layout, std::size_t slice, File& file,
+void deal_to_file(const Slices& slices, const Layout& layout, std::size_t slice, const LinkFile& file,
                   std::int64_t memory) {
   FileDealer dealer(file, layout.starts[slice], memory);
   slices.for_each(slice,
@@ -185,16 +185,17 @@ void LinkSorter::sort(const EdgeList& edges, Direction direction, const Visit& v
   Layout layout = plan_buckets(slices);
   const std::uint64_t largest = std::ranges::max(layout.buckets, {}, &Bucket::count).count;
   const bool spills = held + largest * bytes_per_sorted_link > memory;
-  const std::unique_ptr<File> file = spills ? files_.scratch_file() : nullptr;
+  if (spills && !file_) file_ = std::make_shared<LinkFile>(files_);
   spills ? LargeVector<Link>().swap(links_) : links_.resize(edges.edges);
   tbb::parallel_for(std::size_t{0}, slices.count, [&](std::size_t slice) {
-    spills ? deal_to_file(slices, layout, slice, *file, memory_ / 4 / static_cast<std::int64_t>(slices.count))
-           : deal_to_memory(slices, layout, slice, links_.data());
+    spills
+        ? deal_to_file(slices, layout, slice, *file_, memory_ / 4 / static_cast<std::int64_t>(slices.count))
+        : deal_to_memory(slices, layout, slice, links_.data());
   });
   if (spills) {
     const std::uint64_t most_links =
         std::max(2 * cached_links, memory / buckets_in_flight / bytes_per_sorted_link);
-    const BucketDivider divider{*file, edges, most_links, memory_ / 4, stop_};
+    const BucketDivider divider{*file_, edges, most_links, memory_ / 4, stop_};
     for (const Bucket& bucket : std::exchange(layout.buckets, {})) divider.divide(bucket, layout.buckets);
   }
 
@@ -207,7 +208,7 @@ void LinkSorter::sort(const EdgeList& edges, Direction direction, const Visit& v
     const Bucket& bucket = *taken;
     LargeVector<Link> spare(bucket.count);
     LargeVector<Link> read(spills ? bucket.count : 0);
-    if (spills) read_links(*file, bucket.start, read);
+    if (spills) file_->read(bucket.start, read);
     const auto links = spills ? std::span(read) : std::span(links_).subspan(bucket.start, bucket.count);
     const std::span<Link> sorted = sort_bucket(links, spare, bucket, edges.vertices);
     slices.places.restore(sorted);

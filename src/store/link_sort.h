@@ -47,6 +47,8 @@ struct EdgeList {
 
 enum class Direction { out, in };
 
+class LinkFile;
+
 class LinkSorter {
  public:
   // Gets each sorted bucket, in any thread, and may change it. The steps that it returns run one at a time,
@@ -63,7 +65,9 @@ class LinkSorter {
   StagedFiles& files_;
   std::int64_t memory_;
   std::stop_token stop_;
-  LargeVector<Link> links_;  // kept between sorts, as touching new memory is slow
+  // Both are kept between sorts, as touching new memory is slow.
+  LargeVector<Link> links_;
+  std::shared_ptr<LinkFile> file_;
 };
 
 }  // namespace edgemill::store
