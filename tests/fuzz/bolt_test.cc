@@ -90,6 +90,10 @@ TEST(Fuzz, Bolt) {
           bolt_message('\x7F',
                        Value::parse(R"({"code":"Neo.ClientError.Statement.TypeError","message":"no"})")) +
           "\xB0\x7E" + end_of_message + success("{}")};
+  // The columns are named before the query, or again after its rows.
+  const std::string row_of_one = bolt_message('\x71', Value::array({1}));
+  seeds.push_back(success("{}") + columns + success("{}") + row_of_one + summary);
+  seeds.push_back(welcome + columns + row_of_one + success(R"({"fields":[]})"));
   for (const auto& [tags, fields] : std::vector<std::pair<std::string, const char*>>{
            {"N", R"([1,["L"],{"p":1},"4:x:1"])"},
            {"R", R"([1,2,3,"T",{"p":"q"},"5","4","4"])"},

@@ -40,11 +40,11 @@ Value credentials(const ServerAddress& address) {
           {"credentials", address.get("password")}};
 }
 
-bool is_well_formed(const Message& reply, std::size_t columns) {
+bool is_well_formed(const Message& reply, std::optional<std::size_t> columns) {
   const Value& field = reply.field;
   if (reply.tag == tag::record) return field.is_array() && field.size() == columns;
   if (reply.tag != tag::success && reply.tag != tag::failure) return true;
-  if (!field.is_object()) return false;
+  if (!field.is_object() || (columns && field.contains("fields"))) return false;
   const Value names = field.value("fields", Value::array());
   return names.is_array() && std::ranges::all_of(names, &Value::is_string) &&
          field.value("code", Value("")).is_string() && field.value("message", Value("")).is_string();
@@ -205,6 +205,7 @@ Answer Bolt::run(const std::string& cypher, std::string_view parameters, const c
   message.bytes += parameters;
   message.value(with_database(address_, {{"mode", mode}}));
   queue(message.bytes);
+  columns_.reset();
   return pull(rows);
 }
 

@@ -1,6 +1,8 @@
 // A connection that speaks Bolt 5.0 to 5.4.
 #pragma once
 
+#include <optional>
+
 #include "connectors/neo4j/packstream.h"
 #include "core/network.h"
 
@@ -52,7 +54,7 @@ class Bolt {
   Value routing_;
   std::string outgoing_;
   int awaited_ = 0;
-  std::size_t columns_ = 0;  // of the running query
+  std::optional<std::size_t> columns_;  // of the running query, once it has named them
   bool is_resetting_ = false;
 };
 
