@@ -236,6 +236,9 @@ def test_jobs() -> None:
     run(job + f"x-0: &a {'a' * MIB}\nx-1: [{'*a, ' * 1000}]", 2, "with its aliases written out")
     run(job + "x-a:\n" + "- a\n" * 1_000_000, 2, "more than 500000 values")
     run(job + "".join(f"k{i}: 1\n" for i in range(20_000)), 2, 'has no key "k0"')
+    alike = "sources: {s: flat.csv}\nvertices: [&v {label: v, source: s, id: unknown}"
+    run(alike + ", *v" * 2_999 + "]", 2, '"unknown"')
+    run(alike + ", *v" * 10_000 + "]", 2, "more than 10000 mappings")
 
 
 def test_rules() -> None:

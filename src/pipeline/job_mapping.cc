@@ -1,5 +1,8 @@
 #include "pipeline/job_mapping.h"
 
+#include <map>
+#include <set>
+
 #include <fmt/format.h>
 #include <xxhash.h>
 
@@ -141,13 +144,22 @@ bool JobMapping::accumulates() const {
 }
 
 std::vector<JobMapping> list_mappings(const Job& job) {
+  constexpr std::size_t most_mappings = 10'000;
+  if (job.vertices.size() + job.tables.size() + job.edges.size() > most_mappings) {
+    throw UsageError(
+        Problem{.file = job.file,
+                .what = fmt::format("the job has more than {} mappings", most_mappings),
+                .fix = "give one source many files with a folder or a pattern, or divide the job"});
+  }
   std::vector<JobMapping> mappings;
+  std::set<std::string> taken;
+  std::map<std::string, int> repeats;  // by usual name
   const auto add = [&](const MappingSpec& spec, const std::string& label, const EdgeMapping* edge,
                        std::vector<const VertexRef*> ends) {
     const std::string usual = fmt::format("{}:{}", label, spec.source);
     std::string name = spec.name.empty() ? usual : spec.name;
-    for (int n = 2; spec.name.empty() && find_named(mappings, name) != nullptr; ++n)
-      name = fmt::format("{}#{}", usual, n);
+    while (!taken.insert(name).second && spec.name.empty())
+      name = fmt::format("{}#{}", usual, ++repeats[usual] + 1);
     mappings.push_back({name, label, &spec, edge, find_named(job.sources, spec.source), std::move(ends)});
   };
   for (const VertexMapping& mapping : job.vertices)

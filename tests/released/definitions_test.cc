@@ -120,6 +120,17 @@ rule=["710f1068a3ea2e62"]
             "table mirror");
 }
 
+// A graph remembers what each mapping has read under these names.
+TEST(ReleasedDefinition, HasANameThatNoEarlierMappingHas) {
+  const Job job = parse_job(
+      "{sources: {s: in.csv}, vertices: [&v {label: v, source: s, id: a}, *v,"
+      " {label: v, source: s, id: a, name: 'v:s#3'}, *v, {label: w, source: s, id: a}, *v]}",
+      "job.yaml");
+  std::vector<std::string> names;
+  for (const pipeline::JobMapping& mapping : pipeline::list_mappings(job)) names.push_back(mapping.name);
+  EXPECT_EQ(names, (std::vector<std::string>{"v:s", "v:s#2", "v:s#3", "v:s#4", "w:s", "v:s#5"}));
+}
+
 TEST(ReleasedDefinition, OfATraversal) {
   const std::string released =
       R"({"algorithm":"path","damping":0.5,"edges":["e"],"from":["a"],"from_touched":true,"hops":3,"iterations":4,)"
