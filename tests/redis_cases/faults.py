@@ -228,7 +228,8 @@ def slots_move(server: Server, program: Program) -> None:
         source.client.execute_command("migrate", "127.0.0.1", target.port, "", 0, 5000, "keys", *keys)
 
     def finish() -> None:
-        migrate(tagged[20:])
+        # A few untagged keys hash to this slot too, and a node gives a slot up only when it is empty.
+        migrate(source.client.execute_command("cluster", "getkeysinslot", slot, 1000))
         for node in target, source, server.nodes[2]:
             node.client.execute_command("cluster", "setslot", slot, "node", target_id)
 
