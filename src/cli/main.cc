@@ -2,6 +2,9 @@
 #include <algorithm>
 #include <csignal>
 #include <exception>
+#include <new>
+
+#include <tbb/global_control.h>
 
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -33,4 +36,11 @@ Exit run_program(int count, char** words) {
 }  // namespace
 }  // namespace edgemill::cli
 
-int main(int count, char** words) { return static_cast<int>(edgemill::cli::run_program(count, words)); }
+int main(int count, char** words) {
+  tbb::task_scheduler_handle pool{tbb::attach{}};
+  const auto status = edgemill::cli::run_program(count, words);
+  // A thread that has used OpenSSL calls it again as it ends, so the pool must be gone before exit frees
+  // OpenSSL's locks.
+  tbb::finalize(pool, std::nothrow);
+  return static_cast<int>(status);
+}
