@@ -33,7 +33,7 @@ if __name__ == "__main__":
     environment = BUILD / f"{folder}-tests"
     tests = PROJECT / "tests" / folder
     install = [environment / "bin/python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    run(os.environ["PYTHON"], "-m", "venv", environment)
+    run(os.environ["PYTHON"], "-m", "venv", "--clear", environment)
     run(*install, "-r", tests / "requirements.txt")
     run(*install, "--force-reinstall", *(PROJECT / "dist").glob("*.whl"))
     if IS_SANITIZED:
